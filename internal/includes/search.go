@@ -1,0 +1,163 @@
+package includes
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gosycl/gosycl/cache"
+)
+
+// maxPaths bounds a search, which links that form loops would otherwise keep going.
+const maxPaths = 200_000
+
+// search lists every path that a compiler may try. It ignores the order of the search path, which differs
+// between drivers, and so needs no special case for #include_next.
+type search struct {
+	dirs        []string // each is empty, for the working directory, or ends in a separator
+	queue       []request
+	read, tried []string
+	seen        map[string]bool // of tried
+}
+
+// request is a reference, with the folders that a quoted name is also looked for in.
+type request struct {
+	reference
+	from   string
+	beside []string
+}
+
+func (r request) requireName() error {
+	if r.name == "" {
+		return fmt.Errorf("%s has an #include whose name comes from a macro", r.from)
+	}
+	return nil
+}
+
+func newSearch(in Input, args []string) (*search, error) {
+	options, err := parseFlags(args)
+	if err != nil {
+		return nil, err
+	}
+	// PoCL searches the working directory, and Clang the system's.
+	s := &search{dirs: []string{"", "/usr/local/include/", "/usr/include/"}, seen: map[string]bool{}}
+	for _, list := range values(pathVariables) {
+		options.dirs = append(options.dirs, filepath.SplitList(list)...)
+	}
+	for _, dir := range options.dirs {
+		s.addDir(dir)
+	}
+	err = errors.Join(s.addText("the flags", options.prelude), s.addText("the source", in.Source))
+	for _, name := range slices.Sorted(maps.Keys(in.Headers)) {
+		dir, _ := filepath.Split(name)
+		err = errors.Join(err, s.addText(name, in.Headers[name], s.resolve(dir, nil)...))
+	}
+	return s, err
+}
+
+func (s *search) addDir(dir string) {
+	if dir = asPrefix(dir); !slices.Contains(s.dirs, dir) {
+		s.dirs = append(s.dirs, dir)
+	}
+}
+
+func (s *search) addText(from, text string, beside ...string) error {
+	references, err := scan(text)
+	if err != nil {
+		return fmt.Errorf("%s %w", from, err)
+	}
+	for _, r := range references {
+		s.queue = append(s.queue, request{reference: r, from: from, beside: beside})
+	}
+	return nil
+}
+
+func (s *search) addFile(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() || info.Size() > cache.MaxFileBytes {
+		return fmt.Errorf("%s is not a regular file of at most %d bytes", path, cache.MaxFileBytes)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	s.read = append(s.read, path)
+	dir, _ := filepath.Split(path)
+	return s.addText(path, string(text), asPrefix(dir))
+}
+
+// try notes the paths that r may stand for, and returns those that are new.
+func (s *search) try(r request) ([]string, error) {
+	if r.name == "" {
+		return nil, nil
+	}
+	if !r.quoted {
+		r.beside = nil
+	}
+	known := len(s.tried)
+	for _, path := range s.resolve(r.name, r.beside) {
+		if !s.seen[path] {
+			s.seen[path] = true
+			s.tried = append(s.tried, path)
+		}
+	}
+	if len(s.tried) > maxPaths {
+		return nil, fmt.Errorf("the includes lead to more than %d paths", maxPaths)
+	}
+	return s.tried[known:], nil
+}
+
+func (s *search) resolve(name string, beside []string) (paths []string) {
+	if filepath.IsAbs(name) {
+		return []string{name}
+	}
+	for _, dir := range slices.Concat(beside, s.dirs) {
+		paths = append(paths, dir+name)
+	}
+	return paths
+}
+
+// guessComputed queues every name under which a computed include could have found one of the files.
+func (s *search) guessComputed(read []string) {
+	var beside []string
+	for _, r := range s.queue {
+		if r.name == "" {
+			beside = append(beside, r.beside...)
+		}
+	}
+	slices.Sort(beside)
+	beside = slices.Compact(beside)
+	for _, dir := range slices.Concat(beside, s.dirs) {
+		for _, path := range read {
+			if name, ok := strings.CutPrefix(strings.TrimPrefix(filepath.ToSlash(path), "./"), dir); ok {
+				s.queue = append(s.queue, request{reference: reference{name: name, quoted: true}, beside: beside})
+			}
+		}
+	}
+}
+
+// asPrefix spells a folder so that a name can be appended. It takes the shortest spelling, which ends cycles
+// through "..", unless a symbolic link makes that another folder.
+func asPrefix(dir string) string {
+	clean := filepath.Clean(dir)
+	if !strings.Contains(dir, "..") || sameFile(dir, clean) {
+		dir = clean
+	}
+	if dir == "." {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/"
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
