@@ -1,6 +1,9 @@
 package spirv
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // declarations is what a module says about its ids.
 type declarations struct {
@@ -8,28 +11,31 @@ type declarations struct {
 	names       map[uint32]string
 	decorations map[uint32]decorations
 	types       map[uint32]dataType
-	// authors holds the name that its author gave to each entry point.
-	authors       map[string]string
+	// declared holds what the source said of each entry point.
+	declared      map[string]Declaration
+	imports       []string
 	entryPoints   []instruction
 	specConstants []int
 	functions     map[uint32]*function
 }
 
 type function struct {
-	signature uint32
-	params    []instruction
-	hasBody   bool
+	id, signature uint32
+	params        []instruction
+	hasBody       bool
 }
 
 type decorations struct {
 	packed, byValue, readOnly, hasSpecID bool
 	specID                               uint32
+	linkName                             string
 }
 
 func (d decorations) with(other decorations) decorations {
 	d.packed = d.packed || other.packed
 	d.byValue = d.byValue || other.byValue
 	d.readOnly = d.readOnly || other.readOnly
+	d.linkName = cmp.Or(other.linkName, d.linkName)
 	if other.hasSpecID {
 		d.hasSpecID, d.specID = true, other.specID
 	}
@@ -38,6 +44,8 @@ func (d decorations) with(other decorations) decorations {
 
 func decorationOf(in instruction) (d decorations) {
 	switch kind := in[2]; {
+	case kind == decorationLinkage:
+		d.linkName, _ = text(in[3:])
 	case kind == decorationPacked:
 		d.packed = true
 	case kind == decorationReadOnly:
@@ -54,7 +62,7 @@ func decorationOf(in instruction) (d decorations) {
 func readDeclarations(s *structure) (*declarations, error) {
 	d := &declarations{
 		structure: s, names: map[uint32]string{}, decorations: map[uint32]decorations{},
-		types: map[uint32]dataType{}, authors: map[string]string{}, functions: map[uint32]*function{},
+		types: map[uint32]dataType{}, declared: map[string]Declaration{}, functions: map[uint32]*function{},
 	}
 	var current *function
 	for at, in := range instructions(s.words) {
@@ -77,12 +85,14 @@ func readDeclarations(s *structure) (*declarations, error) {
 		case opcode >= opSpecConstantTrue && opcode <= opSpecConstant:
 			d.specConstants = append(d.specConstants, at)
 		case opcode == opFunction:
-			current = &function{signature: in[4]}
+			current = &function{id: in[2], signature: in[4]}
 			d.functions[in[2]] = current
 		case opcode == opFunctionParameter:
 			current.params = append(current.params, in)
 		case opcode == opLabel:
 			current.hasBody = true
+		case opcode == opFunctionEnd && !current.hasBody:
+			d.imports = append(d.imports, d.decorations[current.id].linkName)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("at byte %d: %w", 4*at, err)

@@ -7,10 +7,12 @@
 //
 // # Kernel names
 //
-// The entry point of a C++ kernel is not called what its author called it. A module carries the author's
-// name in a debug string, which drivers ignore:
+// The entry point of a C++ kernel is not called what its author called it, and LLVM forgets what a pointer
+// points to. A module carries both in debug strings, which drivers ignore:
 //
 //	OpString "gosycl.1 kernel <entry point> <name>"
+//	OpString "gosycl.1 types <entry point> <type>;<type>;..."
 //
-// The number is the version of this convention, and Parse refuses any other. [Module.Rename] writes such strings.
+// The number is the version of this convention, and Parse refuses any other. [Module.Declare] writes such
+// strings. The kernel_arg_type strings of OpenCL C compilers are read too.
 package spirv

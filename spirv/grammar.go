@@ -56,6 +56,7 @@ const (
 	decorationPacked   = 10
 	decorationReadOnly = 24
 	decorationParam    = 38
+	decorationLinkage  = 41
 	paramByValue       = 2
 	paramNoWrite       = 6
 	paramNoReadWrite   = 7

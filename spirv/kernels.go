@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gosycl/gosycl/abi"
 )
@@ -19,7 +20,7 @@ func (d *declarations) kernels() ([]abi.Kernel, error) {
 	read := map[uint32][]abi.Param{}
 	for _, in := range d.entryPoints {
 		symbol, _ := text(in[3:])
-		name := cmp.Or(d.authors[symbol], symbol)
+		name := cmp.Or(d.declared[symbol].Name, symbol)
 		if in[1] != modelKernel {
 			return nil, fmt.Errorf("not an OpenCL module: the entry point %q is a shader", symbol)
 		}
@@ -34,6 +35,9 @@ func (d *declarations) kernels() ([]abi.Kernel, error) {
 				return nil, fmt.Errorf("kernel %q: %w", name, err)
 			}
 			read[in[2]] = params
+		}
+		if types := d.declared[symbol].Types; len(types) == len(params) {
+			params = withTypes(params, types)
 		}
 		kernels = append(kernels, abi.Kernel{Name: name, Symbol: symbol, Params: params})
 	}
@@ -51,7 +55,8 @@ func (d *declarations) params(f *function) ([]abi.Param, error) {
 	var params []abi.Param
 	for _, in := range f.params {
 		p := d.param(d.types[in[1]], d.decorations[in[2]])
-		p.Name = d.names[in[2]]
+		// DPC++ calls the parameter x of a kernel __arg_x, and clang marks one whose type it has changed.
+		p.Name = strings.TrimSuffix(strings.TrimPrefix(d.names[in[2]], "__arg_"), ".coerce")
 		params = append(params, p)
 	}
 	return params, nil
@@ -74,10 +79,27 @@ func (d *declarations) param(t dataType, decorated decorations) abi.Param {
 	default:
 		return p
 	}
-	if pointee.size > 1 {
+	// The translator guesses a pointer's type from its uses: a float* that is only copied through becomes an
+	// int*. Every producer writes void* as a pointer to bytes.
+	if d.words[generatorWord]>>16 == llvmTranslator {
+		p.Type = "pointer"
+	} else if pointee.size > 1 {
 		p.Scalar, p.Lanes = pointee.scalar, pointee.lanes
 	}
 	return p
+}
+
+// withTypes returns params with the types that the source gave them.
+func withTypes(params []abi.Param, types []string) []abi.Param {
+	params = slices.Clone(params)
+	for i, name := range types {
+		p := &params[i]
+		p.Type = name
+		if pointee, ok := strings.CutSuffix(name, "*"); ok && (p.Kind == abi.Global || p.Kind == abi.Local) {
+			p.Scalar, p.Lanes = numberNamed(pointee)
+		}
+	}
+	return params
 }
 
 func valueParam(t dataType) abi.Param {

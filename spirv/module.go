@@ -19,14 +19,19 @@ const (
 	magic       = 0x07230203
 	headerWords = 5
 	boundWord   = 3
+	// generatorWord holds the producer's number in its upper half.
+	generatorWord  = 2
+	llvmTranslator = 6
 )
 
 // Module is a parsed module. Its methods leave it unchanged.
 type Module struct {
 	Version Version
-	// Kernels are in the order of the module's entry points. There is at least one. A pointer to bytes has
-	// no Scalar, since compilers write void*, and any pointer whose type they have lost, in the same way.
+	// Kernels are in the order of the module's entry points. There is at least one. In a module that was
+	// translated from LLVM, a pointer has a Scalar only if its declared type is recorded and names one.
 	Kernels []abi.Kernel
+	// Imports are the symbols of the functions that the module declares and leaves to be linked in.
+	Imports []string
 	// Constants are the specialisation constants, in the order of their IDs.
 	Constants []Constant
 
@@ -73,6 +78,7 @@ func parse(data []byte) (*Module, error) {
 	if m.Kernels, err = d.kernels(); err != nil {
 		return nil, err
 	}
+	m.Imports = d.imports
 	m.Constants, m.sites, err = d.constants()
 	return m, err
 }

@@ -68,15 +68,15 @@ func TestKindsOfParameter(t *testing.T) {
 	require.Equal(t, abi.Kernel{Name: "kinds", Symbol: "kinds", Params: []abi.Param{
 		{Name: "table", Type: "int*", Kind: abi.Global, Scalar: abi.Scalar{Size: 4}, Lanes: 1, ReadOnly: true},
 		{Name: "scratch", Type: "float4*", Kind: abi.Local, Scalar: f32, Lanes: 4},
-		{Name: "raw", Type: "char*", Kind: abi.Global},
-		{Name: "c", Type: "char", Kind: abi.Value, Size: 1, Scalar: abi.Scalar{Size: 1}, Lanes: 1},
-		{Name: "n", Type: "long", Kind: abi.Value, Size: 8, Scalar: abi.Scalar{Size: 8}, Lanes: 1},
+		{Name: "raw", Type: "void*", Kind: abi.Global},
+		{Name: "c", Type: "uchar", Kind: abi.Value, Size: 1, Scalar: abi.Scalar{Size: 1}, Lanes: 1},
+		{Name: "n", Type: "ulong", Kind: abi.Value, Size: 8, Scalar: abi.Scalar{Size: 8}, Lanes: 1},
 		{Name: "v", Type: "float3", Kind: abi.Value, Size: 16, Scalar: f32, Lanes: 3},
-		{Name: "cfg", Type: "struct config", Kind: abi.Value, Size: 40},
-		{Name: "t", Type: "struct tight", Kind: abi.Value, Size: 9},
-		{Name: "list", Type: "struct node*", Kind: abi.Global},
-		{Name: "image", Type: "image"},
-		{Name: "sampler", Type: "sampler"},
+		{Name: "cfg", Type: "config", Kind: abi.Value, Size: 40},
+		{Name: "t", Type: "tight", Kind: abi.Value, Size: 9},
+		{Name: "list", Type: "node*", Kind: abi.Global},
+		{Name: "image", Type: "image2d_t"},
+		{Name: "sampler", Type: "sampler_t"},
 	}}, m.Kernels[1])
 }
 
@@ -130,7 +130,7 @@ func TestDamageIsRefused(t *testing.T) {
 		"cyclic":               edited(t, ";types", "%a = OpTypeStruct %b\n%b = OpTypeStruct %a"),
 		"point to a struct":    edited(t, ";types", "OpTypeForwardPointer %p Generic\n%p = OpTypePointer Generic %p"),
 		"version 2 of gosycl":  edited(t, ";notes", `%s = OpString "gosycl.2 kernel main f"`),
-		"damaged kernel name":  edited(t, ";notes", `%s = OpString "gosycl.1 kernel main"`),
+		"damaged note":         edited(t, ";notes", `%s = OpString "gosycl.1 kernel main"`),
 		"does not fit its typ": edited(t, ";notes", "OpDecorate %c SpecId 0", ";types", "%c = OpSpecConstantTrue %int"),
 	} {
 		_, err := spirv.Parse(data)
@@ -176,20 +176,49 @@ func TestSpecialize(t *testing.T) {
 	require.ErrorContains(t, err, "int64, of 8 bytes, and the value has 4")
 }
 
-func TestRename(t *testing.T) {
+func TestDeclare(t *testing.T) {
 	_, m := load(t, "kernels.spv")
 	for _, name := range []string{"ns::größe<float, 3>", "second"} {
-		out, err := m.Rename(map[string]string{"saxpy": name})
+		out, err := m.Declare(map[string]spirv.Declaration{"saxpy": {Name: name, Types: []string{"const unsigned long long*", "pair<int, int>*", "real"}}})
 		require.NoError(t, err)
 		tool(t, out, "spirv-val")
 		m, err = spirv.Parse(out)
 		require.NoError(t, err)
-		require.Equal(t, []string{name, "saxpy", "kinds"}, []string{m.Kernels[0].Name, m.Kernels[0].Symbol, m.Kernels[1].Name})
+		require.Equal(t, abi.Kernel{Name: name, Symbol: "saxpy", Params: []abi.Param{
+			{Name: "x", Type: "const unsigned long long*", Kind: abi.Global, Scalar: abi.Scalar{Size: 8}, Lanes: 1},
+			{Name: "y", Type: "pair<int, int>*", Kind: abi.Global},
+			{Name: "a", Type: "real", Kind: abi.Value, Size: 4, Scalar: abi.Scalar{Float: true, Size: 4}, Lanes: 1},
+		}}, m.Kernels[0])
+		require.Equal(t, "kinds", m.Kernels[1].Name)
 	}
-	for _, names := range []map[string]string{{"saxpy": "kinds"}, {"saxpy": ""}, {"saxpy": "a\x00"}, {"other": "a"}, {"saxpy": strings.Repeat("a", 1<<18)}} {
-		_, err := m.Rename(names)
+	for _, d := range []spirv.Declaration{
+		{Name: "kinds"}, {}, {Name: "a\x00"}, {Name: strings.Repeat("a", 1<<18)},
+		{Name: "a", Types: []string{"int"}}, {Name: "a", Types: []string{"a;b", "c", "d"}},
+	} {
+		_, err := m.Declare(map[string]spirv.Declaration{"saxpy": d})
 		require.Error(t, err)
 	}
+	_, err := m.Declare(map[string]spirv.Declaration{"other": {Name: "a"}})
+	require.ErrorContains(t, err, "lacks")
+}
+
+func TestAGuessedPointerTypeIsNotReported(t *testing.T) {
+	data := edited(t, ";types", "%p = OpTypePointer CrossWorkgroup %int", "%void %int", "%void %p", "Parameter %int", "Parameter %p")
+	m, err := spirv.Parse(data)
+	require.NoError(t, err)
+	require.Equal(t, []abi.Param{{Type: "int*", Kind: abi.Global, Scalar: abi.Scalar{Size: 4}, Lanes: 1}}, m.Kernels[0].Params)
+
+	binary.LittleEndian.PutUint32(data[8:], 6<<16) // the LLVM translator
+	m, err = spirv.Parse(data)
+	require.NoError(t, err)
+	require.Equal(t, []abi.Param{{Type: "pointer", Kind: abi.Global}}, m.Kernels[0].Params)
+}
+
+func TestImports(t *testing.T) {
+	m, err := spirv.Parse(edited(t, ";notes", `OpDecorate %f LinkageAttributes "helper" Import`,
+		"%main = ", "%f = OpFunction %void None %signature\n%x = OpFunctionParameter %int\nOpFunctionEnd\n%main = "))
+	require.NoError(t, err)
+	require.Equal(t, []string{"helper"}, m.Imports)
 }
 
 // requireSound checks that data is refused properly, or gives a module that survives being written out.

@@ -27,9 +27,29 @@ type dataType struct {
 	storage, pointee uint32
 }
 
+var laneCounts = []uint32{1, 2, 3, 4, 8, 16}
+
 var scalarNames = map[abi.Scalar]string{
 	{Size: 1}: "char", {Size: 2}: "short", {Size: 4}: "int", {Size: 8}: "long",
 	{Float: true, Size: 2}: "half", {Float: true, Size: 4}: "float", {Float: true, Size: 8}: "double",
+}
+
+// numberNamed returns what a type of OpenCL C or C++, such as "uint4" or "const unsigned long", is made of.
+func numberNamed(name string) (s abi.Scalar, lanes int) {
+	for _, qualifier := range []string{"const ", "volatile ", "unsigned ", "signed ", "long "} {
+		name = strings.TrimPrefix(name, qualifier)
+	}
+	name = strings.Replace(name, "_Float16", "half", 1)
+	for s, stem := range scalarNames {
+		suffix, ok := strings.CutPrefix(name, stem)
+		if !ok && !s.Float {
+			suffix, ok = strings.CutPrefix(name, "u"+stem)
+		}
+		if lanes, err := strconv.ParseUint(cmp.Or(suffix, "1"), 10, 32); ok && err == nil && slices.Contains(laneCounts, uint32(lanes)) {
+			return s, int(lanes)
+		}
+	}
+	return abi.Scalar{}, 0
 }
 
 func scalarType(name string, s abi.Scalar) dataType {
@@ -95,7 +115,7 @@ func (d *declarations) vectorType(in instruction) (dataType, error) {
 	if lanes == 0 {
 		return dataType{}, fmt.Errorf("the vector %d has no elements", in[1])
 	}
-	if element.lanes != 1 || !slices.Contains([]uint32{1, 2, 3, 4, 8, 16}, lanes) {
+	if element.lanes != 1 || !slices.Contains(laneCounts, lanes) {
 		return dataType{}, d.requireTypes(in[2])
 	}
 	size := element.size << bits.Len32(lanes-1)
