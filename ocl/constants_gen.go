@@ -1300,6 +1300,13 @@ const (
 	QueueCapabilityKernelINTEL                   CommandQueueCapabilitiesINTEL = 0x4000000 // CL_QUEUE_CAPABILITY_KERNEL_INTEL
 )
 
+// The names of extensions.
+const (
+	KHRCommandBufferExtensionName                = "cl_khr_command_buffer"                  // CL_KHR_COMMAND_BUFFER_EXTENSION_NAME
+	KHRCommandBufferMutableDispatchExtensionName = "cl_khr_command_buffer_mutable_dispatch" // CL_KHR_COMMAND_BUFFER_MUTABLE_DISPATCH_EXTENSION_NAME
+	INTELMemAllocBufferLocationExtensionName     = "cl_intel_mem_alloc_buffer_location"     // CL_INTEL_MEM_ALLOC_BUFFER_LOCATION_EXTENSION_NAME
+)
+
 var codeNames = map[Code]string{
 	Success:                                  "CL_SUCCESS",
 	ErrDeviceNotFound:                        "CL_DEVICE_NOT_FOUND",

@@ -44,7 +44,7 @@ func (a *API) CommandBuffer(platform Platform) (*CommandBuffer, error) {
 		// A device older than OpenCL 3.0 fails the query, and its version of the extension cannot be known.
 		extensions, _ := InfoSlice[NameVersion](a.GetDeviceInfo, device, DeviceExtensionsWithVersion)
 		for _, e := range extensions {
-			if cgo.GoString(&e.Name[0]) == "cl_khr_command_buffer" {
+			if cgo.GoString(&e.Name[0]) == KHRCommandBufferExtensionName {
 				commands.takesProperties = e.Version >= propertiesSince
 				return commands, nil
 			}

@@ -27,6 +27,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestOpenCL(t *testing.T) { compare(t, oclSource, oclFacts) }
 
+func TestLevelZero(t *testing.T) { compare(t, zeSource, zeFacts) }
+
 func compare(t *testing.T, includes string, facts []fact) {
 	compiler, probe := testenv.Tool(t, "cc"), filepath.Join(t.TempDir(), "probe")
 	compile := func(body string) error {

@@ -71,6 +71,8 @@ type (
 		macro        bool
 	}
 
+	textConstant struct{ c, name, value string }
+
 	function struct {
 		c, name string
 		// table is the Go type that has the method.
@@ -103,12 +105,14 @@ type binding struct {
 	header    *header
 	types     []*namedType
 	constants []constant
+	texts     []textConstant
 	functions []function
 	errs      []error
 }
 
 func bind(d *dialect, h *header) (*binding, error) {
 	b := &binding{dialect: d, header: h}
+	b.addEnumerators(d.status, codeType)
 	for _, t := range h.typedefs {
 		if b.owns(t) && d.wantType(t) {
 			b.named(t)
@@ -124,6 +128,8 @@ func bind(d *dialect, h *header) (*binding, error) {
 			b.addConstant(constant{c: m.Name.SrcStr(), value: value, macro: true}, func() string {
 				return b.typeCalled(d.macroType(h, m, value))
 			})
+		} else if s, ok := m.Value().(cc.StringValue); ok && b.owns(m) {
+			b.texts = append(b.texts, textConstant{m.Name.SrcStr(), b.spell(m.Name.SrcStr()), strings.TrimSuffix(string(s), "\x00")})
 		}
 	}
 	b.settleNames()
@@ -248,15 +254,20 @@ func (b *binding) named(d *cc.Declarator) string {
 		return t.name
 	}
 	t.underlying = b.underlying(d.Type())
+	b.addEnumerators(t.c, t.name)
+	return t.name
+}
+
+// addEnumerators binds the values of the C type c, if it has any, as constants of type typ.
+func (b *binding) addEnumerators(c, typ string) {
 	for _, e := range b.header.typedefs {
-		if enum, ok := e.Type().(*cc.EnumType); ok && (e.Name() == t.c || b.sameAs(b.header, e.Name()) == t.c) {
+		if enum, ok := e.Type().(*cc.EnumType); ok && (e.Name() == c || b.sameAs(b.header, e.Name()) == c) {
 			for _, item := range enum.Enumerators() {
 				value, _ := integer(item.Value())
-				b.addConstant(constant{c: item.Token.SrcStr(), value: value}, func() string { return t.name })
+				b.addConstant(constant{c: item.Token.SrcStr(), value: value}, func() string { return typ })
 			}
 		}
 	}
-	return t.name
 }
 
 func (b *binding) field(f *cc.Field) field {

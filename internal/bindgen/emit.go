@@ -66,7 +66,11 @@ func (b *binding) constantsFile() string {
 		}
 		t.line(")")
 	}
-	t.line("\nvar codeNames = map[%s]string{", codeType)
+	t.line("\n// The names of extensions.\nconst (")
+	for _, c := range b.texts {
+		t.line("%s = %q // %s", c.name, c.value, c.c)
+	}
+	t.line(")\n\nvar codeNames = map[%s]string{", codeType)
 	named := map[int64]bool{}
 	for _, c := range b.constants {
 		if c.typ == codeType && !named[c.value.Int64()] {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-var dialects = map[string]*dialect{"ocl": openCL}
+var dialects = map[string]*dialect{"ocl": openCL, "ze": levelZero}
 
 func main() {
 	if len(os.Args) != 2 || dialects[os.Args[1]] == nil {

@@ -18,6 +18,8 @@ func TestNames(t *testing.T) {
 	assert.Equal(t, "EnqueueNDRangeKernel", exported("EnqueueNDRangeKernel"))
 	assert.Equal(t, "numEventsInWaitList", unexported("num_events_in_wait_list"))
 	assert.Equal(t, "hContext", unexported("hContext"))
+	assert.Equal(t, "APIVersion1_4", levelZeroName("ZE_API_VERSION_1_4"))
+	assert.Equal(t, "SysmanMem", levelZeroName("zes_mem_handle_t"))
 	assert.Equal(t, "typeArg", unexported("type"))
 }
 

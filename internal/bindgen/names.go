@@ -24,6 +24,9 @@ func exported(name string) string {
 		if word == strings.ToUpper(word) {
 			word = strings.ToLower(word)
 		}
+		if stem, ok := strings.CutSuffix(word, "Id"); ok {
+			word = stem + "ID"
+		}
 		if known, ok := spellings[word]; ok {
 			out.WriteString(known)
 		} else if word != "" {
