@@ -1,3 +1,5 @@
+//go:build unix
+
 package ocl_test
 
 import (

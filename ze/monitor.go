@@ -71,7 +71,7 @@ func (m *Monitor) Power() (float64, error) {
 				err = m.api.SysmanPowerGetEnergyCounter(domain, &counter)
 			}
 			if err != nil {
-				continue // Intel's driver lists domains that it cannot read
+				continue // another domain may be readable
 			}
 			s := sample{counter.Energy, counter.Timestamp}
 			if p.OnSubdevice == 0 {

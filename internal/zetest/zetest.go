@@ -22,8 +22,10 @@ const (
 	DeviceName = "gosycl test driver"
 	// TickNanoseconds is the period of the device's clock.
 	TickNanoseconds = 80
-	// Sysman's readings.
-	Celsius, Watts, Utilization = 55, 40, 0.25
+	// Celsius, Watts and Utilization are Sysman's readings.
+	Celsius     = 55
+	Watts       = 40
+	Utilization = 0.25
 )
 
 // Options describe the test driver. The zero value is a driver of version 1.3, like Debian 12's.

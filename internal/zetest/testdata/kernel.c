@@ -39,7 +39,7 @@ ze_result_t zeKernelSetGroupSize(ze_kernel_handle_t h, uint32_t x, uint32_t y, u
 	return OK;
 }
 
-// As in Intel's driver, the suggestion divides the global size and takes no notice of a required size.
+// The suggestion divides the global size. It takes no notice of a required size, as the specification does not ask it to.
 ze_result_t zeKernelSuggestGroupSize(ze_kernel_handle_t h, uint32_t x, uint32_t y, uint32_t z, uint32_t *gx, uint32_t *gy, uint32_t *gz) {
 	KERNEL(k, h);
 	uint32_t global[] = {x, y, z}, *group[] = {gx, gy, gz}, room = MAX_GROUP;
