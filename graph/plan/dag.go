@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"container/heap"
 	"slices"
 )
@@ -52,7 +53,7 @@ func newDAG(g Graph) (*dag, error) {
 	for _, e := range g.Edges {
 		waiting[e.To]++
 	}
-	var ready minHeap // only nodes that had to be passed over, so it is mostly empty
+	ready := minHeap[int32]{less: cmp.Less[int32]} // only nodes that had to be passed over, so it is mostly empty
 	for next := range int32(g.Nodes) {
 		if waiting[next] > 0 {
 			continue
@@ -64,7 +65,7 @@ func newDAG(g Graph) (*dag, error) {
 					heap.Push(&ready, w)
 				}
 			}
-			if len(ready) == 0 {
+			if ready.Len() == 0 {
 				break
 			}
 		}
@@ -100,20 +101,6 @@ func inverse(permutation []int32) []int32 {
 		out[v] = int32(i)
 	}
 	return out
-}
-
-type minHeap []int32
-
-func (h minHeap) Len() int           { return len(h) }
-func (h minHeap) Less(i, j int) bool { return h[i] < h[j] }
-func (h minHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *minHeap) Push(v any)        { *h = append(*h, v.(int32)) }
-
-func (h *minHeap) Pop() any {
-	last := len(*h) - 1
-	v := (*h)[last]
-	*h = (*h)[:last]
-	return v
 }
 
 // verdict is what a search does at a node.

@@ -36,14 +36,14 @@ func (pr *problem) exactSize(ends func(*block) (begin, end int32)) []int64 {
 	budget := searchBudget
 	// donor returns the block that one of size bytes, beginning at a node, takes over from, or None.
 	donor := func(node int32, size int64) int32 {
-		found, oldest := int32(None), idle[size][0].rank
+		found, oldest := int32(None), idle[size][0]
 		search.run(node, pr.pred, func(v int32) verdict {
 			switch {
 			case v == node:
 				return descend
 			case search.edges > budget:
 				return stop
-			case pr.rank[v] < oldest:
+			case pr.rank[v] < oldest.rank:
 				return prune
 			}
 			for _, j := range ending.of(v) {
@@ -57,6 +57,10 @@ func (pr *problem) exactSize(ends func(*block) (begin, end int32)) []int64 {
 			}
 			return descend
 		})
+		// Where the search was cut short, the oldest is the likeliest to be an ancestor. On a chain it always is.
+		if found == None && r.before(r.position[pr.order[oldest.rank]], r.position[node]) {
+			return oldest.block
+		}
 		return found
 	}
 

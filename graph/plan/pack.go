@@ -2,13 +2,11 @@ package plan
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 )
 
-// pack lays the blocks out largest first, each at the lowest offset that its conflicts leave. It then starts
-// again, with the blocks that ended up too high moved forward, until it is close to bound or out of budget.
-// It returns nil if the conflicts are too many to list.
+// pack lays the blocks out largest first, each at the lowest offset that its conflicts leave. It returns nil if
+// the conflicts are too many to list.
 func (pr *problem) pack(bound int64) []int64 {
 	conflicts, ok := pr.conflicts()
 	if !ok {
@@ -19,32 +17,14 @@ func (pr *problem) pack(bound int64) []int64 {
 	for i := range pr.blocks {
 		queue[i], weight[i] = int32(i), float64(pr.blocks[i].size)
 	}
-	random := rand.New(rand.NewPCG(1, 1))
-	layout, best := make([]int64, n), make([]int64, n)
-	least, stall := int64(maxBytes)+1, 0
-	for range 1 + min(maxRounds, packBudget/(1+8*n+len(conflicts.items)/2)) {
+	return pr.retry(packBudget/(1+8*n+len(conflicts.items)/2), bound, weight, func(layout []int64) {
 		slices.SortFunc(queue, func(a, b int32) int { return cmp.Or(cmp.Compare(weight[b], weight[a]), int(a-b)) })
-		top := pr.firstFit(layout, queue, conflicts)
-		size := pr.bytes(layout)
-		if stall++; size < least {
-			least, stall = size, 0
-			copy(best, layout)
-		}
-		if least-bound <= bound/64 || stall == maxStall {
-			break
-		}
-		goal := top - (size - least) - (least-bound)/2
-		for i, offset := range layout {
-			if offset+pr.blocks[i].size >= goal {
-				weight[i] *= 1.25 + float64(random.IntN(64))/64
-			}
-		}
-	}
-	return best
+		pr.firstFit(layout, queue, conflicts)
+	})
 }
 
-// firstFit fills layout in the order of queue, and returns where the highest block ends.
-func (pr *problem) firstFit(layout []int64, queue []int32, conflicts adjacency) (top int64) {
+// firstFit fills layout in the order of queue.
+func (pr *problem) firstFit(layout []int64, queue []int32, conflicts adjacency) {
 	for i := range layout {
 		layout[i] = None
 	}
@@ -66,9 +46,8 @@ func (pr *problem) firstFit(layout []int64, queue []int32, conflicts adjacency) 
 			}
 			offset = pr.fit(ends[k], size)
 		}
-		layout[i], top = offset, max(top, offset+size)
+		layout[i] = offset
 	}
-	return top
 }
 
 // conflicts lists, for each block, those that it may not share bytes with, unless there are too many.

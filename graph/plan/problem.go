@@ -16,9 +16,11 @@ const (
 
 	conflictBudget    = 1 << 20 // pairs that packing may list,
 	conflictsPerBlock = 16      // and this many more for each block
-	packBudget        = 1 << 22 // blocks and pairs that packing may visit in its further rounds
-	maxRounds         = 256
-	maxStall          = 32 // rounds without a better layout
+	packBudget        = 1 << 21 // blocks and pairs that packing may visit in its retries
+
+	skylineBudget = 1 << 16 // blocks that the skyline may place in its retries
+	maxRetries    = 128
+	maxStall      = 32 // retries in a row without a smaller layout
 
 	searchBudget   = 1 << 22 // steps that the exact-size rule may search,
 	searchPerBlock = 64      // and this many more for each block
@@ -33,6 +35,7 @@ type block struct {
 	entry       int32   // a position that is, or comes before, every use; or None
 	exit        int32   // a position that is, or comes after, every use; or None
 	after       spans   // positions that come after every use
+	extent      span    // from the first use to where every position comes after all uses
 	alloc, free int32   // positions of the markers, or None
 }
 
@@ -92,6 +95,10 @@ func newProblem(g Graph, limits Limits, d *dag, r *reach) *problem {
 		if !slices.Equal(after, b.after) {
 			b.after = store.keep(after)
 		}
+		b.extent = span{first, int32(g.Nodes)}
+		if tail := len(after) - 1; tail >= 0 && after[tail].hi == b.extent.hi {
+			b.extent.hi = after[tail].lo
+		}
 		b.entry = max(r.ancestor(b.firsts), b.alloc)
 		pr.blocks = append(pr.blocks, b)
 	}
@@ -107,7 +114,8 @@ func (pr *problem) solve(bound int64) []int64 {
 			best = layout
 		}
 	}
-	if pr.bytes(best) > bound {
+	consider(pr.skyline(pr.bytes(best)))
+	if !closeEnough(pr.bytes(best), bound) {
 		consider(pr.pack(bound))
 	}
 	if pr.bytes(best) > pr.exactSizeBound() {

@@ -2,7 +2,9 @@ package plan_test
 
 import (
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,6 +23,25 @@ func TestLargeGraphsTakeLittleMemory(t *testing.T) {
 		require.NoError(t, err)
 		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(800*g.Nodes), s.name)
 	}
+}
+
+func TestLongChainsStayNearTheBound(t *testing.T) {
+	for _, longLived := range []int{0, 2, 50} {
+		p, err := plan.New(build(shapes[0].preds, 40_000, longLived, mixedSize), plan.Limits{Alignment: 128})
+		require.NoError(t, err)
+		require.LessOrEqual(t, p.Bytes, p.LowerBound+p.LowerBound/10)
+	}
+}
+
+// Each of the later allocations finds its donor further back, which runs the search out of budget.
+func TestExactSizeRuleIsCompleteOnLongChains(t *testing.T) {
+	const n = 10_000
+	g := chain(2*n + 1)
+	for i := range n {
+		g.Allocations = append(g.Allocations, marked(1, 0, i), marked(1, n+i, 2*n))
+	}
+	layouts, _ := plan.Layouts(g, plan.Limits{})
+	require.EqualValues(t, n-1, slices.Max(slices.Collect(maps.Values(layouts[len(layouts)-1]))))
 }
 
 func BenchmarkNew(b *testing.B) {

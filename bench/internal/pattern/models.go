@@ -28,6 +28,7 @@ func Families() []Family {
 		{"U-Net", false, uNet},
 		{"Transformer block", false, transformer},
 		{"Image pyramid", false, pyramid},
+		{"Random graph, 300, 1 kB to 16 MB", false, randomGraph},
 		{"Mixed, 100, 1 kB to 16 MB", true, mixed(100, 20, logUniform)},
 		{"Mixed, 500, 1 kB to 16 MB", true, mixed(500, 60, logUniform)},
 		{"Mixed, 2000, 1 kB to 16 MB", true, mixed(2000, 200, logUniform)},
@@ -160,5 +161,14 @@ func mixed(steps, life int, floats func(*rand.Rand) int) func(*Program, *rand.Ra
 			}
 		}
 		p.op(1, reads[steps]...)
+	}
+}
+
+// randomGraph draws steps that read recent results. Each result is read, and about six steps can run at once.
+func randomGraph(p *Program, r *rand.Rand) {
+	const width = 6
+	p.op(logUniform(r))
+	for i := 1; i < 300; i++ {
+		p.op(logUniform(r), max(0, i-width), max(0, i-1-r.IntN(3*width)))
 	}
 }
