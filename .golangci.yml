@@ -20,6 +20,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # The device tests read best with devtest's few names unqualified.
+      - path: _test\.go$
+        text: dot.imports
 formatters:
   enable:
     - gofmt

@@ -17,7 +17,7 @@ var (
 	ErrClosed = own.ErrClosed
 )
 
-// System, as one of a Spec's Dirs, stands for the dynamic linker's own search.
+// System stands for the dynamic linker's own search, as one of a Spec's Dirs.
 const System = ""
 
 // Spec says where a library is looked for.

@@ -8,9 +8,11 @@ type Kind int
 // The kinds of native object.
 const (
 	Library Kind = iota
+	Context
 	Device
 	Queue
 	Buffer
+	View
 	Program
 	Kernel
 	Event
@@ -20,7 +22,7 @@ const (
 )
 
 var (
-	kindNames = [uncounted]string{"library", "device", "queue", "buffer", "program", "kernel", "event", "worker", "graph"}
+	kindNames = [uncounted]string{"library", "context", "device", "queue", "buffer", "view", "program", "kernel", "event", "worker", "graph"}
 	live      [uncounted + 1]atomic.Int64
 	forgotten atomic.Int64
 )

@@ -1,0 +1,30 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The conditions that callers act on, whichever driver reports them. The names are Unified Runtime's.
+var (
+	ErrOutOfResources    = errors.New("UR_RESULT_ERROR_OUT_OF_RESOURCES")
+	ErrOutOfHostMemory   = errors.New("UR_RESULT_ERROR_OUT_OF_HOST_MEMORY")
+	ErrOutOfDeviceMemory = errors.New("UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY")
+	ErrDeviceLost        = errors.New("UR_RESULT_ERROR_DEVICE_LOST")
+)
+
+// Conditions maps a driver's errors to the ones above.
+type Conditions map[error]error
+
+// Name adds to a driver's error the condition that it stands for, if any.
+func (c Conditions) Name(err error) error {
+	if err == nil {
+		return nil
+	}
+	for native, condition := range c {
+		if errors.Is(err, native) {
+			return fmt.Errorf("%w (%w)", condition, err)
+		}
+	}
+	return err
+}

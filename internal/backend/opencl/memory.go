@@ -1,0 +1,68 @@
+package opencl
+
+import (
+	"unsafe"
+
+	"github.com/gosycl/gosycl/cgo"
+	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/ocl"
+)
+
+// memory is a USM pointer on a device that has USM, and a buffer object on any other.
+type memory struct {
+	context *clContext
+	pointer unsafe.Pointer
+	size    int
+	// borrowed marks a pointer into another memory.
+	borrowed bool
+	buffer   ocl.Mem
+}
+
+func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, error) {
+	m := &memory{context: c, size: size}
+	var err error
+	switch {
+	case c.usm == nil:
+		m.buffer, err = c.api.CreateBuffer(c.handle, ocl.MemReadWrite, uintptr(size), nil)
+	case kind == backend.HostMemory:
+		m.pointer, err = c.usm.HostMemAllocINTEL(c.handle, nil, uintptr(size), 0)
+	case kind == backend.SharedMemory:
+		// Intel's GPU driver may install its handler for migrations here.
+		cgo.GuardSignals(func() { m.pointer, err = c.usm.SharedMemAllocINTEL(c.handle, c.id, nil, uintptr(size), 0) })
+	default:
+		m.pointer, err = c.usm.DeviceMemAllocINTEL(c.handle, c.id, nil, uintptr(size), 0)
+	}
+	if err != nil {
+		return nil, conditions.Name(err)
+	}
+	return m, nil
+}
+
+func (m *memory) Part(offset, size int) (backend.Memory, error) {
+	part := &memory{context: m.context, size: size}
+	if m.pointer != nil {
+		part.pointer, part.borrowed = unsafe.Add(m.pointer, offset), true
+		return part, nil
+	}
+	region := &ocl.BufferRegion{Origin: uintptr(offset), Size: uintptr(size)}
+	var err error
+	if part.buffer, err = m.context.api.CreateSubBuffer(m.buffer, 0, ocl.BufferCreateTypeRegion, unsafe.Pointer(region)); err != nil {
+		return nil, conditions.Name(err)
+	}
+	return part, nil
+}
+
+func (m *memory) Bytes() []byte { return unsafe.Slice((*byte)(m.pointer), m.size) }
+
+func (m *memory) Close() error {
+	switch {
+	case m.borrowed:
+		return nil
+	case m.pointer != nil:
+		return conditions.Name(m.context.usm.MemFreeINTEL(m.context.handle, m.pointer))
+	}
+	return conditions.Name(m.context.api.ReleaseMemObject(m.buffer))
+}
+
+func address(s backend.Span) unsafe.Pointer { return unsafe.Add(s.Memory.(*memory).pointer, s.Offset) }
+func buffer(s backend.Span) ocl.Mem         { return s.Memory.(*memory).buffer }

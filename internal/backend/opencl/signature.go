@@ -1,0 +1,165 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gosycl/gosycl/abi"
+	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
+	"github.com/gosycl/gosycl/ocl"
+)
+
+// builtin is a scalar or vector type of OpenCL C.
+type builtin struct {
+	name   string
+	scalar abi.Scalar
+	lanes  int
+}
+
+var builtins = func() (all []builtin) {
+	for _, s := range []builtin{
+		{"char", abi.Scalar{Size: 1}, 1}, {"uchar", abi.Scalar{Size: 1}, 1},
+		{"short", abi.Scalar{Size: 2}, 1}, {"ushort", abi.Scalar{Size: 2}, 1},
+		{"int", abi.Scalar{Size: 4}, 1}, {"uint", abi.Scalar{Size: 4}, 1},
+		{"long", abi.Scalar{Size: 8}, 1}, {"ulong", abi.Scalar{Size: 8}, 1},
+		{"half", abi.Scalar{Float: true, Size: 2}, 1},
+		{"float", abi.Scalar{Float: true, Size: 4}, 1},
+		{"double", abi.Scalar{Float: true, Size: 8}, 1},
+	} {
+		all = append(all, s)
+		for _, lanes := range []int{2, 3, 4, 8, 16} {
+			all = append(all, builtin{s.name + strconv.Itoa(lanes), s.scalar, lanes})
+		}
+	}
+	return all
+}()
+
+func (b builtin) describe(p *abi.Param) {
+	p.Scalar, p.Lanes = b.scalar, b.lanes
+	if p.Kind == abi.Value {
+		p.Size = b.scalar.Size * b.lanes
+		if b.lanes == 3 {
+			p.Size += b.scalar.Size
+		}
+	}
+}
+
+func (p *program) Signatures() ([]abi.Kernel, error) {
+	names, err := ocl.InfoString(p.api.GetProgramInfo, p.handle, ocl.ProgramKernelNames)
+	if err != nil {
+		return nil, conditions.Name(err)
+	}
+	var kernels []abi.Kernel
+	var unsized []*abi.Param
+	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
+		params, err := p.params(name)
+		if err != nil {
+			return nil, fmt.Errorf("read the parameters of %s: %w", name, conditions.Name(err))
+		}
+		for i := range params {
+			if params[i].Kind == abi.Value && params[i].Size == 0 {
+				unsized = append(unsized, &params[i])
+			}
+		}
+		kernels = append(kernels, abi.Kernel{Name: name, Symbol: name, Params: params})
+	}
+	if len(unsized) > 0 {
+		if err := p.measure(unsized); err != nil {
+			return nil, fmt.Errorf("measure the types of parameters: %w", conditions.Name(err))
+		}
+	}
+	return kernels, nil
+}
+
+func (p *program) params(name string) ([]abi.Param, error) {
+	k, err := p.newKernel(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { own.Log(k.Close()) }()
+	n, err := ocl.Info[uint32](p.api.GetKernelInfo, k.handle, ocl.KernelNumArgs)
+	if err != nil {
+		return nil, err
+	}
+	params := make([]abi.Param, n)
+	for i := range n {
+		if params[i], err = k.param(i); err != nil {
+			return nil, err
+		}
+	}
+	return params, nil
+}
+
+func (k *kernel) param(index uint32) (abi.Param, error) {
+	query := ocl.For(k.api.GetKernelArgInfo, index)
+	name, err1 := ocl.InfoString(query, k.handle, ocl.KernelArgName)
+	typeName, err2 := ocl.InfoString(query, k.handle, ocl.KernelArgTypeName)
+	space, err3 := ocl.Info[ocl.KernelArgAddressQualifier](query, k.handle, ocl.InfoKernelArgAddressQualifier)
+	access, err4 := ocl.Info[ocl.KernelArgAccessQualifier](query, k.handle, ocl.InfoKernelArgAccessQualifier)
+	qualifiers, err5 := ocl.Info[ocl.KernelArgTypeQualifier](query, k.handle, ocl.InfoKernelArgTypeQualifier)
+	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
+		return abi.Param{}, err
+	}
+	p := abi.Param{Name: name, Type: typeName}
+	switch {
+	case access != ocl.KernelArgAccessNone || typeName == "sampler_t" || typeName == "queue_t":
+		return p, nil // only images and pipes have an access qualifier
+	case space == ocl.KernelArgAddressPrivate:
+		p.Kind = abi.Value
+	case space == ocl.KernelArgAddressLocal:
+		p.Kind = abi.Local
+	default:
+		p.Kind = abi.Global
+		p.ReadOnly = space == ocl.KernelArgAddressConstant || qualifiers&ocl.KernelArgTypeConst != 0
+	}
+	bare := strings.TrimSpace(strings.TrimSuffix(typeName, "*"))
+	if i := slices.IndexFunc(builtins, func(b builtin) bool { return b.name == bare }); i >= 0 {
+		builtins[i].describe(&p)
+	}
+	return p, nil
+}
+
+// measure finds what the structs and typedefs among the parameters are. OpenCL gives only their names, and
+// PoCL accepts a value of any size for them. So the source is built once more, with an empty kernel for each
+// type whose required group size holds the answer: its size, and which built-in type it is, if any.
+func (p *program) measure(params []*abi.Param) error {
+	var types []string
+	var probes strings.Builder
+	probes.WriteString("\n\n#line 1 \"gosycl-probe\"\n")
+	for _, param := range params {
+		if slices.Contains(types, param.Type) {
+			continue
+		}
+		fmt.Fprintf(&probes, "typedef %s gosycl_type_%d;\n", param.Type, len(types))
+		fmt.Fprintf(&probes, "__kernel __attribute__((reqd_work_group_size(sizeof(gosycl_type_%d), 1", len(types))
+		for i, b := range builtins {
+			if !b.scalar.Float || b.scalar.Size == 4 || b.scalar.Size == 8 && p.info.Float64 {
+				fmt.Fprintf(&probes, " + %d * __builtin_types_compatible_p(gosycl_type_%d, %s)", i+1, len(types), b.name)
+			}
+		}
+		fmt.Fprintf(&probes, ", 1))) void gosycl_probe_%d(void) {}\n", len(types))
+		types = append(types, param.Type)
+	}
+	source := backend.Source{Code: slices.Concat(p.source.Code, []byte(probes.String())), Flags: p.source.Flags, Headers: p.source.Headers}
+	probed, err := p.build(source)
+	if err != nil {
+		return err
+	}
+	defer func() { own.Log(probed.Close()) }()
+	for _, param := range params {
+		k, err := probed.newKernel("gosycl_probe_" + strconv.Itoa(slices.Index(types, param.Type)))
+		if err != nil {
+			return err
+		}
+		own.Log(k.Close())
+		param.Size = k.limits.RequiredGroup[0]
+		if i := k.limits.RequiredGroup[1] - 2; i >= 0 && i < len(builtins) {
+			builtins[i].describe(param)
+		}
+	}
+	return nil
+}

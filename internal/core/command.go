@@ -1,0 +1,213 @@
+package core
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+	"runtime"
+
+	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
+)
+
+// Op is what a Command does.
+type Op uint8
+
+// The operations, with the fields of Command that each uses.
+const (
+	OpBarrier Op = iota
+	OpLaunch     // Kernel, Range, Args
+	OpWrite      // Dst from Host
+	OpRead       // Host from Src
+	OpCopy       // Dst from Src
+	OpFill       // Dst with the pattern Host
+)
+
+// Command is one piece of work for a queue.
+type Command struct {
+	Op       Op
+	Dst, Src *View
+	Host     []byte
+
+	Kernel *Kernel
+	Range  backend.Range
+	Args   []Arg
+}
+
+// Bind gives a command other than a launch the buffers that its Op uses, and checks it for a queue of the
+// context. The caller releases it whatever happens.
+func (c *Command) Bind(on *Context, dst, src *own.Ref[View]) (err error) {
+	acquire := func(role string, ref *own.Ref[View]) (*View, error) {
+		v, err := ref.Acquire()
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s buffer: %w", role, err)
+		case v.memory.context != on:
+			return v, fmt.Errorf("the %s buffer %w", role, errForeign)
+		}
+		return v, nil
+	}
+	if c.Op != OpBarrier && c.Op != OpRead {
+		if c.Dst, err = acquire("destination", dst); err != nil {
+			return err
+		}
+	}
+	if c.Op == OpRead || c.Op == OpCopy {
+		if c.Src, err = acquire("source", src); err != nil {
+			return err
+		}
+	}
+	return c.checkLengths()
+}
+
+// Release drops the references to buffers that Bind or Kernel.Prepare took.
+func (c *Command) Release() {
+	c.eachView((*View).Drop)
+	c.Dst, c.Src = nil, nil
+	for i := range c.Args {
+		c.Args[i].View = nil
+	}
+}
+
+func (c *Command) checkLengths() error {
+	sameLength := func(v *View, dst, src int) error {
+		if dst == src {
+			return nil
+		}
+		return fmt.Errorf("cannot copy %d elements to %d; take a View for a part of a buffer", src/v.Element.Size, dst/v.Element.Size)
+	}
+	switch c.Op {
+	case OpWrite:
+		return sameLength(c.Dst, c.Dst.Size, len(c.Host))
+	case OpRead:
+		return sameLength(c.Src, len(c.Host), c.Src.Size)
+	case OpCopy:
+		if c.Dst.overlaps(c.Src) {
+			return errors.New("the source and the destination of a copy overlap")
+		}
+		return sameLength(c.Dst, c.Dst.Size, c.Src.Size)
+	}
+	return nil
+}
+
+// Submit queues a checked command behind the events in after, of which nil ones are ignored. The event may
+// be nil unless signal is set.
+func (q *Queue) Submit(c *Command, after []*Event, signal bool) (*Event, error) {
+	if c.Op == OpLaunch {
+		c.Kernel.mu.Lock()
+		defer c.Kernel.mu.Unlock()
+	}
+	return q.submit(c, after, signal)
+}
+
+// Transfer runs a write or read after all earlier commands, and waits for it.
+func (q *Queue) Transfer(ctx context.Context, c *Command) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if q.Options.OutOfOrder && !q.idle() {
+		if _, err := q.submit(&Command{Op: OpBarrier}, nil, false); err != nil {
+			return err
+		}
+	}
+	e, err := q.submit(c, nil, true)
+	if err != nil {
+		return err
+	}
+	return e.Wait(ctx)
+}
+
+// submit is Submit with the kernel, if there is one, locked.
+func (q *Queue) submit(c *Command, after []*Event, signal bool) (*Event, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case !c.empty():
+	case signal:
+		return q.enqueue(&Command{Op: OpBarrier}, after, signal) // there is nothing to do, but an event is owed
+	default:
+		return nil, nil
+	}
+	if c.Op == OpFill {
+		return q.fill(c.Dst, c.Host, after, signal)
+	}
+	return q.enqueue(c, after, signal)
+}
+
+func (c *Command) empty() bool {
+	switch c.Op {
+	case OpBarrier:
+		return false
+	case OpLaunch:
+		return c.Range.Global[0] == 0 || c.Range.Global[1] == 0 || c.Range.Global[2] == 0
+	case OpRead:
+		return c.Src.Size == 0
+	}
+	return c.Dst.Size == 0
+}
+
+// fill repeats a pattern of any length, where drivers take only some.
+func (q *Queue) fill(dst *View, pattern []byte, after []*Event, signal bool) (*Event, error) {
+	if bytes.Count(pattern, pattern[:1]) == len(pattern) {
+		// Drivers fill element by element, so the longest pattern is the fastest.
+		longest := 1 << bits.TrailingZeros(uint(dst.offset|dst.Size|backend.MaxFillPattern))
+		pattern = bytes.Repeat(pattern[:1], longest)
+	}
+	n := len(pattern)
+	if n <= backend.MaxFillPattern && n&(n-1) == 0 && dst.offset%n == 0 {
+		return q.enqueue(&Command{Op: OpFill, Dst: dst, Host: pattern}, after, signal)
+	}
+
+	// Write the first element, then keep doubling what is there.
+	part := func(offset, size int) *View {
+		return &View{memory: dst.memory, offset: dst.offset + offset, Size: size}
+	}
+	e, err := q.enqueue(&Command{Op: OpWrite, Dst: part(0, n), Host: bytes.Clone(pattern)}, after, true)
+	for ; err == nil && n < dst.Size; n *= 2 {
+		size := min(n, dst.Size-n)
+		e, err = q.enqueue(&Command{Op: OpCopy, Dst: part(n, size), Src: part(0, size)}, []*Event{e}, true)
+	}
+	return e, err
+}
+
+// pin keeps the Go memory of a transfer alive and in place. It returns nil for other commands.
+func (c *Command) pin() *runtime.Pinner {
+	if c.Op != OpWrite && c.Op != OpRead {
+		return nil
+	}
+	pinner := new(runtime.Pinner)
+	pinner.Pin(&c.Host[0])
+	return pinner
+}
+
+func (c *Command) eachView(f func(*View)) {
+	if c.Dst != nil {
+		f(c.Dst)
+	}
+	if c.Src != nil {
+		f(c.Src)
+	}
+	for i := range c.Args {
+		if v := c.Args[i].View; v != nil {
+			f(v)
+		}
+	}
+}
+
+func (c *Command) issue(q backend.Queue, s backend.Sync) (backend.Event, error) {
+	switch c.Op {
+	case OpLaunch:
+		return c.Kernel.issue(q, c, s)
+	case OpWrite:
+		return q.Write(c.Dst.span(), c.Host, s)
+	case OpRead:
+		return q.Read(c.Host, c.Src.span(), s)
+	case OpCopy:
+		return q.Copy(c.Dst.span(), c.Src.span(), s)
+	case OpFill:
+		return q.Fill(c.Dst.span(), c.Host, s)
+	}
+	return q.Barrier(s)
+}

@@ -1,0 +1,47 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
+)
+
+// Context is a driver's context: the parent of every queue, allocation, program and event.
+type Context struct {
+	own.Object
+	Info   backend.Info
+	native backend.Context
+}
+
+// Device is a Context with the things that only serve to make new objects. They go when the user closes
+// the device, while the context stays for the objects that are left.
+type Device struct {
+	own.Object
+	Context *Context
+	// zeroing clears new allocations.
+	zeroing *Queue
+}
+
+// Open makes a context of its own on the device.
+func (c Candidate) Open() (*Device, error) {
+	native, err := c.native.Open()
+	if err != nil {
+		return nil, fmt.Errorf("open %s (%s): %w", c.Info.ID, c.Info.Name, err)
+	}
+	context := &Context{Info: c.Info, native: native}
+	context.Init(own.Context, nil, native.Close)
+	defer context.Drop()
+
+	zeroing, err := context.NewQueue(backend.QueueOptions{})
+	if err != nil {
+		return nil, err
+	}
+	d := &Device{Context: context, zeroing: zeroing}
+	d.Init(own.Device, &context.Object, zeroing.Release)
+	return d, nil
+}
+
+// errForeign reports an object of another context. Opening one device twice gives two.
+var errForeign = errors.New("belongs to another Device")

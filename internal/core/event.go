@@ -1,0 +1,200 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
+)
+
+var errNotTimed = errors.New("the command was not timed: make its queue with Profiling")
+
+// Event is the completion of a command. Its queue watches it, keeps what there is to know about it and
+// releases the driver's event at once, so nobody has to close one.
+type Event struct {
+	object own.Object
+	native backend.Event
+	queue  *Queue
+	// covers is the number of the queue's commands that have ended when this one has, or 0 if it tells
+	// nothing about the others.
+	covers uint64
+	pinned *runtime.Pinner
+
+	overtake, finish sync.Once
+	done             chan struct{}
+	// These are set before object loses its last reference.
+	err, timesErr error
+	times         backend.Times
+
+	mu    sync.Mutex
+	ended bool
+	then  []func()
+}
+
+// count numbers a command that the driver has accepted, and watches its event if it has one. A last
+// command ends after all earlier ones. q.mu is held.
+func (q *Queue) count(native backend.Event, last bool, pinned *runtime.Pinner) *Event {
+	number := q.submitted.Add(1)
+	if native == nil {
+		return nil
+	}
+	e := &Event{native: native, queue: q, pinned: pinned, done: make(chan struct{}), timesErr: errNotTimed}
+	e.object.Init(own.Event, &q.Context.Object, native.Close)
+	if last {
+		e.covers, q.tail = number, e
+	}
+	q.pending.add(e)
+	return e
+}
+
+// Done returns a channel that is closed when the command has ended.
+func (e *Event) Done() <-chan struct{} {
+	if e.covers == 0 {
+		// The queue watches its events in order, and this one may overtake those before it.
+		e.overtake.Do(func() { go e.watch() })
+	}
+	return e.done
+}
+
+// await returns an error only if ctx ends first.
+func (e *Event) await(ctx context.Context) error {
+	select {
+	case <-e.done:
+		return nil
+	default:
+	}
+	select {
+	case <-e.Done():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Wait returns how the command ended.
+func (e *Event) Wait(ctx context.Context) error {
+	if err := e.await(ctx); err != nil {
+		return err
+	}
+	return e.err
+}
+
+// Times waits for the command and returns when it ran.
+func (e *Event) Times(ctx context.Context) (backend.Times, error) {
+	if err := e.Wait(ctx); err != nil {
+		return backend.Times{}, err
+	}
+	return e.times, e.timesErr
+}
+
+// afterwards calls f when the command has ended, before waiters wake: at once if it has.
+func (e *Event) afterwards(f func()) {
+	e.mu.Lock()
+	ended := e.ended
+	if !ended {
+		e.then = append(e.then, f)
+	}
+	e.mu.Unlock()
+	if ended {
+		f()
+	}
+}
+
+// watch returns when the event is done. Several goroutines may watch one event.
+func (e *Event) watch() {
+	if !e.object.TryRetain() {
+		<-e.done
+		return
+	}
+	err := waitFor(e.native)
+	e.object.Drop()
+	e.finish.Do(func() { e.end(err) })
+}
+
+func (e *Event) end(err error) {
+	q := e.queue
+	switch {
+	case err != nil:
+		e.err = fmt.Errorf("a queued command failed: %w", err)
+		q.failure.CompareAndSwap(nil, &e.err)
+	case q.Options.Profiling:
+		e.times, e.timesErr = e.native.Times()
+	}
+	if e.pinned != nil {
+		e.pinned.Unpin()
+	}
+	e.object.Drop()
+	if e.covers != 0 {
+		q.ended.Store(e.covers) // such events end one by one, in order
+	}
+	e.mu.Lock()
+	then := e.then
+	e.ended, e.then = true, nil
+	e.mu.Unlock()
+	for _, f := range then {
+		f()
+	}
+	close(e.done)
+}
+
+// pendingEvents are a queue's events that have not ended. One goroutine watches them in order for as
+// long as there are any, however many goroutines wait.
+type pendingEvents struct {
+	mu       sync.Mutex
+	events   []*Event
+	watching bool
+}
+
+func (p *pendingEvents) add(e *Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.events = append(p.events, e)
+	if !p.watching {
+		p.watching = true
+		go p.watch()
+	}
+}
+
+func (p *pendingEvents) watch() {
+	for {
+		p.mu.Lock()
+		events := p.events
+		p.events, p.watching = nil, len(events) > 0
+		p.mu.Unlock()
+		if len(events) == 0 {
+			return
+		}
+		for i, e := range events {
+			e.watch()
+			events[i] = nil
+		}
+	}
+}
+
+// blockers bounds the OS threads that wait inside drivers. Blocking there notices the end soonest; whoever
+// finds no room polls instead.
+var blockers = make(chan struct{}, 16)
+
+func waitFor(native backend.Event) error {
+	const shortest, longest = 50 * time.Microsecond, 5 * time.Millisecond
+	for pause := shortest; ; pause = min(pause+pause/4, longest) {
+		var done bool
+		var err error
+		select {
+		case blockers <- struct{}{}:
+			done, err = native.Wait()
+			<-blockers
+		default:
+			done, err = native.Poll()
+		}
+		if done {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}

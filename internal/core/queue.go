@@ -1,0 +1,141 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
+)
+
+// Queue numbers its commands, and knows how many of them have ended from the events that it sees complete.
+type Queue struct {
+	own.Object
+	Context *Context
+	Options backend.QueueOptions
+	native  backend.Queue
+
+	submitted, ended atomic.Uint64
+
+	// mu serialises the driver's calls and guards the fields up to the next gap.
+	mu sync.Mutex
+	// tail is the latest event that completes after everything before it.
+	tail *Event
+	// waits and nativeWaits are room for a command's dependencies.
+	waits       []*Event
+	nativeWaits []backend.Event
+
+	pending pendingEvents
+	// failure is the first failure of a command that no Wait has reported.
+	failure atomic.Pointer[error]
+}
+
+// NewQueue makes a queue. The driver's queue goes once the work on it has ended.
+func (c *Context) NewQueue(options backend.QueueOptions) (*Queue, error) {
+	native, err := c.native.NewQueue(options)
+	if err != nil {
+		return nil, fmt.Errorf("create a queue: %w", err)
+	}
+	q := &Queue{Context: c, Options: options, native: native}
+	q.Init(own.Queue, &c.Object, native.Close)
+	q.Gate(func(free func() error) error { return whenIdle([]*Queue{q}, free) })
+	return q, nil
+}
+
+func (q *Queue) idle() bool { return q.ended.Load() >= q.submitted.Load() }
+
+// Wait returns once all the work submitted so far has ended, with the first failure since the last Wait.
+func (q *Queue) Wait(ctx context.Context) error {
+	var err error
+	if fence := q.fence(); fence != nil {
+		if err := fence.await(ctx); err != nil {
+			return err
+		}
+		err = fence.err
+	}
+	if first := q.failure.Swap(nil); first != nil {
+		return *first
+	}
+	return err
+}
+
+// fence returns an event that completes after all the work submitted so far, or nil if that has ended.
+// It needs no reference to q: dropping the last one makes a fence, which every later call finds.
+func (q *Queue) fence() *Event {
+	if q.idle() {
+		return nil
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.tail != nil && q.tail.covers == q.submitted.Load() {
+		return q.tail
+	}
+	marker, err := q.native.Marker()
+	if err != nil {
+		// A driver that is out of resources can still wait, and waiting is what gives them back.
+		marker = finishing{q.native}
+	}
+	return q.count(marker, true, nil)
+}
+
+// finishing stands in for a marker that the driver could not make.
+type finishing struct{ queue backend.Queue }
+
+func (f finishing) Poll() (bool, error)           { return false, nil }
+func (f finishing) Wait() (bool, error)           { return true, f.queue.Finish() }
+func (f finishing) Times() (backend.Times, error) { return backend.Times{}, errNotTimed }
+func (f finishing) Close() error                  { return nil }
+
+// enqueue runs one call of the driver's queue behind after and behind the clearing of the memory that it
+// uses. q.mu is held. The event is nil unless signal is set.
+func (q *Queue) enqueue(c *Command, after []*Event, signal bool) (*Event, error) {
+	err := q.gather(c, after)
+	defer q.scatter()
+	if err != nil {
+		return nil, err
+	}
+	pinned := c.pin()
+	native, err := c.issue(q.native, backend.Sync{After: q.nativeWaits, Signal: signal || pinned != nil})
+	if err != nil {
+		if pinned != nil {
+			pinned.Unpin()
+		}
+		return nil, err
+	}
+	e := q.count(native, !q.Options.OutOfOrder || c.Op == OpBarrier, pinned)
+	c.eachView(func(v *View) { v.memory.usedOn(q) })
+	if c.Kernel != nil {
+		c.Kernel.usedOn(q)
+	}
+	return e, nil
+}
+
+// gather retains those of a command's dependencies that have not ended.
+func (q *Queue) gather(c *Command, after []*Event) (err error) {
+	add := func(e *Event) {
+		switch {
+		case e == nil || err != nil:
+		case e.queue.Context != q.Context:
+			err = fmt.Errorf("an event to wait for %w", errForeign)
+		case e.object.TryRetain():
+			q.waits, q.nativeWaits = append(q.waits, e), append(q.nativeWaits, e.native)
+		case e.err != nil:
+			err = fmt.Errorf("a command to wait for failed: %w", e.err)
+		}
+	}
+	for _, e := range after {
+		add(e)
+	}
+	c.eachView(func(v *View) { add(v.memory.zeroed.Load()) })
+	return err
+}
+
+func (q *Queue) scatter() {
+	for i, e := range q.waits {
+		e.object.Drop()
+		q.waits[i], q.nativeWaits[i] = nil, nil
+	}
+	q.waits, q.nativeWaits = q.waits[:0], q.nativeWaits[:0]
+}
