@@ -38,7 +38,7 @@ func (d *Device) Build(ctx context.Context, r *Recipe) (*Program, error) {
 	results := make(chan result)
 	d.Context.Retain()
 	go func() {
-		program, err := d.Context.build(ctx, source, kernels)
+		program, err := d.Context.build(source, kernels)
 		d.Context.Drop()
 		select {
 		case results <- result{program, err}:
@@ -92,13 +92,13 @@ func (d *Device) prepare(r *Recipe) (source backend.Source, kernels []abi.Kernel
 	return source, nil, err
 }
 
-func (c *Context) build(ctx context.Context, source backend.Source, kernels []abi.Kernel) (*Program, error) {
-	native, err := c.native.Build(ctx, source)
+func (c *Context) build(source backend.Source, kernels []abi.Kernel) (*Program, error) {
+	native, err := c.native.Build(source)
 	if err != nil {
 		return nil, err
 	}
 	if kernels == nil {
-		if kernels, err = native.Signatures(); err != nil {
+		if kernels, err = c.native.(backend.Compiler).Signatures(native); err != nil {
 			own.Log(native.Close())
 			return nil, err
 		}

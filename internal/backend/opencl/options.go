@@ -48,10 +48,10 @@ func (o *options) set(source backend.Source) error {
 			return fmt.Errorf("the flag %q holds a space, quote or backslash, which OpenCL cannot pass on", flag)
 		}
 	}
-	if isText && len(source.Headers)+len(o.dirs) > 0 {
+	if isText && len(source.Headers)+len(o.dirs)+len(source.Stamp) > 0 {
 		// A driver's own cache may be keyed on the source and the flags alone, which say nothing of these.
 		hash := fnv.New128a()
-		_, _ = fmt.Fprintf(hash, "%q %q", source.Headers, source.Flags)
+		_, _ = fmt.Fprintf(hash, "%q %q %s", source.Headers, source.Flags, source.Stamp)
 		fmt.Fprintf(&macros, "#define GOSYCL_HEADERS_%x\n", hash.Sum(nil))
 	}
 	if macros.Len() > 0 {
@@ -64,4 +64,9 @@ func (o *options) close() {
 	for _, dir := range o.dirs {
 		dir.Close()
 	}
+}
+
+// Toolchain knows the variables through which drivers take flags and targets.
+func (c *clContext) Toolchain() backend.Toolchain {
+	return backend.Toolchain{Identity: backend.Environment("POCL_", "CL_CONFIG_", "AMD_OCL_", "RUSTICL_", "OCLGRIND_", "IGC_", "NEO")}
 }

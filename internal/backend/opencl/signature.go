@@ -48,7 +48,8 @@ func (b builtin) describe(p *abi.Param) {
 	}
 }
 
-func (p *program) Signatures() ([]abi.Kernel, error) {
+func (*clContext) Signatures(built backend.Program) ([]abi.Kernel, error) {
+	p := built.(*program)
 	names, err := ocl.InfoString(p.api.GetProgramInfo, p.handle, ocl.ProgramKernelNames)
 	if err != nil {
 		return nil, conditions.Name(err)
@@ -144,7 +145,7 @@ func (p *program) measure(params []*abi.Param) error {
 		fmt.Fprintf(&probes, ", 1))) void gosycl_probe_%d(void) {}\n", len(types))
 		types = append(types, param.Type)
 	}
-	source := backend.Source{Code: slices.Concat(p.source.Code, []byte(probes.String())), Flags: p.source.Flags, Headers: p.source.Headers}
+	source := backend.Source{Code: slices.Concat(p.units[0].Code, []byte(probes.String())), Flags: p.units[0].Flags, Headers: p.units[0].Headers}
 	probed, err := p.build(source)
 	if err != nil {
 		return err
