@@ -174,3 +174,12 @@ func TestCompileWritesThroughLinks(t *testing.T) {
 		require.Contains(t, inspectText(t, target), "kernel fill")
 	}
 }
+
+func TestCompileFullSYCLForAGPU(t *testing.T) {
+	inProject(t, map[string]string{"k.cpp": `#include <sycl/sycl.hpp>
+namespace oneapi = sycl::ext::oneapi;
+SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((oneapi::experimental::nd_range_kernel<3>))
+void fill(float *x) { x[oneapi::this_work_item::get_nd_item<3>().get_global_linear_id()] = 1; }`})
+	mustCompile(t, "k.cpp", "--device", "dg2,pvc")
+	require.Contains(t, inspectText(t, "k.bin"), "kernel fill\n")
+}

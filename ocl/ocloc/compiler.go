@@ -13,6 +13,7 @@ import (
 	"github.com/gosycl/gosycl/cgo"
 	"github.com/gosycl/gosycl/internal/buildlog"
 	"github.com/gosycl/gosycl/internal/own"
+	"github.com/gosycl/gosycl/internal/spirvfix"
 	"github.com/gosycl/gosycl/internal/worker"
 	"github.com/gosycl/gosycl/spirv"
 )
@@ -122,7 +123,7 @@ func (c *Compiler) NativeFromSPIRV(ctx context.Context, module []byte, target Ta
 	if _, err := spirv.Parse(module); err != nil { // ocloc compiles most truncated modules without a word
 		return nil, err
 	}
-	return c.nativeFromIR(ctx, "-spirv_input", module, target)
+	return c.nativeFromIR(ctx, "-spirv_input", spirvfix.LoadWholeBuiltIns(module), target)
 }
 
 // Link links SPIR-V modules into one binary. ocloc cannot link to SPIR-V, so the binary embeds none: the
@@ -140,7 +141,7 @@ func (c *Compiler) Link(ctx context.Context, modules [][]byte, target Target) (*
 		}
 		name := input + strconv.Itoa(i)
 		in.Args = append(in.Args, "-file", name)
-		in.Sources = append(in.Sources, file{name, module})
+		in.Sources = append(in.Sources, file{name, spirvfix.LoadWholeBuiltIns(module)})
 	}
 	bitcode, err := c.build(ctx, in, linked)
 	if err != nil {

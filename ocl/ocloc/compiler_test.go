@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -257,6 +258,28 @@ func TestConcurrentCompilesKeepTheirResults(t *testing.T) {
 	require.Empty(t, own.Live())
 	_, err := c.Version(t.Context())
 	require.ErrorIs(t, err, ocloc.ErrClosed)
+}
+
+func TestMemoryComesBack(t *testing.T) {
+	installed(t)
+	if !testenv.IsChild(t) { // other tests' garbage would blur the measure
+		testenv.InChild(t)
+		return
+	}
+	resident := func() int {
+		debug.FreeOSMemory()
+		return testenv.Resident(t)
+	}
+	c, before := ocloc.New(ocloc.Limits{}), resident()
+	for range 200 {
+		_, err := c.SPIRV(t.Context(), ocloc.Source{Text: saxpy}, "")
+		require.NoError(t, err)
+	}
+	require.NoError(t, c.Close())
+	require.Empty(t, own.Live())
+	if info, _ := debug.ReadBuildInfo(); !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		require.Less(t, resident()-before, 10<<20)
+	}
 }
 
 func TestDefaultOutlivesClose(t *testing.T) {
