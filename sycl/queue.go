@@ -12,17 +12,22 @@ import (
 type Queue own.Ref[core.Queue]
 
 // QueueOption configures a queue.
-type QueueOption struct{ apply func(*backend.QueueOptions) }
+type QueueOption struct{ apply func(*queueOptions) }
+
+type queueOptions struct {
+	backend.QueueOptions
+	trace int
+}
 
 // OutOfOrder lets commands overtake each other, except as events and barriers order them. The calls that
 // wait ([Read], [Write], [Download], [Queue.Wait]) still come after all earlier commands.
 func OutOfOrder() QueueOption {
-	return QueueOption{func(o *backend.QueueOptions) { o.OutOfOrder = true }}
+	return QueueOption{func(o *queueOptions) { o.OutOfOrder = true }}
 }
 
 // Profiling makes [Event.Times] work.
 func Profiling() QueueOption {
-	return QueueOption{func(o *backend.QueueOptions) { o.Profiling = true }}
+	return QueueOption{func(o *queueOptions) { o.Profiling = true }}
 }
 
 // NewQueue makes a queue.
@@ -32,20 +37,22 @@ func (d *Device) NewQueue(options ...QueueOption) (*Queue, error) {
 		return nil, err
 	}
 	defer device.Drop()
-	var o backend.QueueOptions
+	var o queueOptions
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(&o)
 		}
 	}
-	q, err := device.Context.NewQueue(o)
+	q, err := device.Context.NewQueue(o.QueueOptions)
 	if err != nil {
 		return nil, err
 	}
+	q.KeepTrace(o.trace)
 	return (*Queue)(own.NewRef(&q.Object, q)), nil
 }
 
-// Launch queues a kernel over a range and returns at once. It makes no event and allocates nothing.
+// Launch queues a kernel over a range and returns at once. It makes no event and allocates nothing, unless
+// the queue was made with [Tracing].
 //
 // Each argument is checked against its parameter, and values are copied before Launch returns:
 //

@@ -102,6 +102,9 @@ type Queue interface {
 	Fill(dst Span, pattern []byte, s Sync) (Event, error)
 	// Barrier completes after all earlier commands and s.After, and later commands wait for it.
 	Barrier(s Sync) (Event, error)
+	// Tag is a Barrier with an event whose Times work on any queue. Its End is no earlier than that of any
+	// earlier command. A driver that has no such clock gives errors.ErrUnsupported.
+	Tag(after []Event) (Event, error)
 	// Marker returns an event that completes after all earlier commands. Later ones need not wait for it.
 	Marker() (Event, error)
 	// Finish blocks until all earlier commands have ended. It may run beside any other call.
@@ -119,7 +122,7 @@ type Event interface {
 	Poll() (done bool, err error)
 	// Wait is Poll that blocks. It may give up early.
 	Wait() (done bool, err error)
-	// Times works for a command that has ended on a profiling queue.
+	// Times works for a tag, or a command on a profiling queue, that has ended.
 	Times() (Times, error)
 	Close() error
 }

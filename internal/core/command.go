@@ -23,7 +23,11 @@ const (
 	OpRead       // Host from Src
 	OpCopy       // Dst from Src
 	OpFill       // Dst with the pattern Host
+	OpTag        // a barrier whose event has times on any queue
 )
+
+// isBarrier reports whether the operation comes after all earlier commands and before all later ones.
+func (op Op) isBarrier() bool { return op == OpBarrier || op == OpTag }
 
 // Command is one piece of work for a queue.
 type Command struct {
@@ -49,7 +53,7 @@ func (c *Command) Bind(on *Context, dst, src *own.Ref[View]) (err error) {
 		}
 		return v, nil
 	}
-	if c.Op != OpBarrier && c.Op != OpRead {
+	if !c.Op.isBarrier() && c.Op != OpRead {
 		if c.Dst, err = acquire("destination", dst); err != nil {
 			return err
 		}
@@ -138,7 +142,7 @@ func (q *Queue) submit(c *Command, after []*Event, signal bool) (*Event, error) 
 
 func (c *Command) empty() bool {
 	switch c.Op {
-	case OpBarrier:
+	case OpBarrier, OpTag:
 		return false
 	case OpLaunch:
 		return c.Range.Global[0] == 0 || c.Range.Global[1] == 0 || c.Range.Global[2] == 0
@@ -208,6 +212,8 @@ func (c *Command) issue(q backend.Queue, s backend.Sync) (backend.Event, error) 
 		return q.Copy(c.Dst.span(), c.Src.span(), s)
 	case OpFill:
 		return q.Fill(c.Dst.span(), c.Host, s)
+	case OpTag:
+		return q.Tag(s.After)
 	}
 	return q.Barrier(s)
 }

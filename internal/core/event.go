@@ -24,6 +24,9 @@ type Event struct {
 	// nothing about the others.
 	covers uint64
 	pinned *runtime.Pinner
+	timed  bool
+	// record goes to the queue's trace, if it is not nil.
+	record *Record
 
 	overtake, finish sync.Once
 	done             chan struct{}
@@ -36,17 +39,20 @@ type Event struct {
 	then  []func()
 }
 
-// count numbers a command that the driver has accepted, and watches its event if it has one. A last
-// command ends after all earlier ones. q.mu is held.
-func (q *Queue) count(native backend.Event, last bool, pinned *runtime.Pinner) *Event {
+// count numbers a command that the driver has accepted, and watches its event if it has one. q.mu is held.
+func (q *Queue) count(native backend.Event, c *Command, pinned *runtime.Pinner) *Event {
 	number := q.submitted.Add(1)
 	if native == nil {
 		return nil
 	}
 	e := &Event{native: native, queue: q, pinned: pinned, done: make(chan struct{}), timesErr: errNotTimed}
 	e.object.Init(own.Event, &q.Context.Object, native.Close)
-	if last {
+	e.timed = q.Options.Profiling || c.Op == OpTag
+	if !q.Options.OutOfOrder || c.Op.isBarrier() {
 		e.covers, q.tail = number, e
+	}
+	if q.trace != nil {
+		e.record = c.record()
 	}
 	q.pending.add(e)
 	return e
@@ -122,8 +128,12 @@ func (e *Event) end(err error) {
 	case err != nil:
 		e.err = fmt.Errorf("a queued command failed: %w", err)
 		q.failure.CompareAndSwap(nil, &e.err)
-	case q.Options.Profiling:
+	case e.timed:
 		e.times, e.timesErr = e.native.Times()
+	}
+	if e.record != nil && e.timesErr == nil {
+		e.record.Times = e.times
+		q.trace.add(*e.record)
 	}
 	if e.pinned != nil {
 		e.pinned.Unpin()

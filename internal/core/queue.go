@@ -16,6 +16,8 @@ type Queue struct {
 	Context *Context
 	Options backend.QueueOptions
 	native  backend.Queue
+	// trace is nil unless the queue keeps one.
+	trace *trace
 
 	submitted, ended atomic.Uint64
 
@@ -77,7 +79,7 @@ func (q *Queue) fence() *Event {
 		// A driver that is out of resources can still wait, and waiting is what gives them back.
 		marker = finishing{q.native}
 	}
-	return q.count(marker, true, nil)
+	return q.count(marker, &Command{Op: OpBarrier}, nil)
 }
 
 // finishing stands in for a marker that the driver could not make.
@@ -89,7 +91,7 @@ func (f finishing) Times() (backend.Times, error) { return backend.Times{}, errN
 func (f finishing) Close() error                  { return nil }
 
 // enqueue runs one call of the driver's queue behind after and behind the clearing of the memory that it
-// uses. q.mu is held. The event is nil unless signal is set.
+// uses. q.mu is held. The event may be nil unless signal is set.
 func (q *Queue) enqueue(c *Command, after []*Event, signal bool) (*Event, error) {
 	err := q.gather(c, after)
 	defer q.scatter()
@@ -97,14 +99,15 @@ func (q *Queue) enqueue(c *Command, after []*Event, signal bool) (*Event, error)
 		return nil, err
 	}
 	pinned := c.pin()
-	native, err := c.issue(q.native, backend.Sync{After: q.nativeWaits, Signal: signal || pinned != nil})
+	signal = signal || pinned != nil || q.trace != nil
+	native, err := c.issue(q.native, backend.Sync{After: q.nativeWaits, Signal: signal})
 	if err != nil {
 		if pinned != nil {
 			pinned.Unpin()
 		}
 		return nil, err
 	}
-	e := q.count(native, !q.Options.OutOfOrder || c.Op == OpBarrier, pinned)
+	e := q.count(native, c, pinned)
 	c.eachView(func(v *View) { v.memory.usedOn(q) })
 	if c.Kernel != nil {
 		c.Kernel.usedOn(q)

@@ -18,6 +18,7 @@ var conditions = backend.Conditions{
 	ocl.ErrOutOfHostMemory:            backend.ErrOutOfHostMemory,
 	ocl.ErrMemObjectAllocationFailure: backend.ErrOutOfDeviceMemory,
 	ocl.ErrDeviceNotAvailable:         backend.ErrDeviceLost,
+	ocl.ErrProfilingInfoNotAvailable:  errors.ErrUnsupported,
 }
 
 // found is kept for the life of the process, as the loader keeps its drivers.

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"errors"
 	"log/slog"
 	"unsafe"
 
@@ -11,6 +12,8 @@ import (
 type queue struct {
 	*clContext
 	handle ocl.CommandQueue
+	flags  ocl.CommandQueueProperties
+	clock  clock
 
 	// What the driver's calls point to lives here, so that they allocate nothing.
 	global, local [3]uintptr
@@ -30,7 +33,7 @@ func (c *clContext) NewQueue(options backend.QueueOptions) (backend.Queue, error
 	if err != nil {
 		return nil, conditions.Name(err)
 	}
-	return &queue{clContext: c, handle: handle}, nil
+	return &queue{clContext: c, handle: handle, flags: flags}, nil
 }
 
 // order returns the last three arguments of an enqueue call.
@@ -131,4 +134,7 @@ func (q *queue) Marker() (backend.Event, error) {
 }
 
 func (q *queue) Finish() error { return conditions.Name(q.api.Finish(q.handle)) }
-func (q *queue) Close() error  { return conditions.Name(q.api.ReleaseCommandQueue(q.handle)) }
+
+func (q *queue) Close() error {
+	return errors.Join(q.closeClock(), conditions.Name(q.api.ReleaseCommandQueue(q.handle)))
+}
