@@ -1,12 +1,14 @@
 package worker
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
 	"os"
 	"reflect"
+	"runtime/debug"
 
 	"github.com/gosycl/gosycl/cgo"
 	"github.com/gosycl/gosycl/internal/buildlog"
@@ -44,6 +46,9 @@ func Register[Q, R any](name string, handle func(Q) (R, error)) *Job[Q, R] {
 	job := &Job[Q, R]{name: name, greeting: fmt.Sprintf("%s%s %d %016x\n", marker, name, protocol, shape.Sum64())}
 	if len(os.Args) == 2 && os.Args[1] == marker+name {
 		job.serve(handle)
+	}
+	if bytes.Contains(debug.Stack(), []byte("\nplugin.open(")) {
+		inPlugin.Store(true)
 	}
 	return job
 }

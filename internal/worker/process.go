@@ -102,14 +102,16 @@ func executable() (string, error) {
 		}
 		return path, nil
 	}
-	if insideCProgram() {
-		return "", fmt.Errorf("compilers are %w in a Go library inside a C program, unless %s names a gosycl binary", cgo.ErrUnavailable, executableVariable)
+	if inPlugin.Load() || insideCProgram() {
+		return "", fmt.Errorf("compilers are %w in a plugin or a C library, unless %s names a gosycl binary", cgo.ErrUnavailable, executableVariable)
 	}
 	// The link leads to the running program even after its file has been replaced or deleted.
 	return "/proc/self/exe", nil
 }
 
-// insideCProgram reports whether starting the executable again would run a main that no init can hold up.
+// In a plugin or a C library, starting the executable again would run a main that no init can hold up.
+var inPlugin atomic.Bool
+
 var insideCProgram = sync.OnceValue(func() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
