@@ -48,7 +48,7 @@ func (d *declarations) constants() ([]Constant, map[uint32][]int, error) {
 // specialisation constants. A bool is true unless its byte is zero. An ID that the module lacks, or a value
 // of the wrong size, is an error.
 func (m *Module) Specialize(values map[uint32][]byte) ([]byte, error) {
-	words := slices.Clone(m.words)
+	words := slices.Clone(m.declarations.words)
 	for _, id := range slices.Sorted(maps.Keys(values)) {
 		i, ok := slices.BinarySearchFunc(m.Constants, id, func(c Constant, id uint32) int { return cmp.Compare(c.ID, id) })
 		if !ok {

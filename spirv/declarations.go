@@ -26,15 +26,16 @@ type function struct {
 }
 
 type decorations struct {
-	packed, byValue, readOnly, hasSpecID bool
-	specID                               uint32
-	linkName                             string
+	packed, byValue, readOnly, builtIn, hasSpecID bool
+	specID                                        uint32
+	linkName                                      string
 }
 
 func (d decorations) with(other decorations) decorations {
 	d.packed = d.packed || other.packed
 	d.byValue = d.byValue || other.byValue
 	d.readOnly = d.readOnly || other.readOnly
+	d.builtIn = d.builtIn || other.builtIn
 	d.linkName = cmp.Or(other.linkName, d.linkName)
 	if other.hasSpecID {
 		d.hasSpecID, d.specID = true, other.specID
@@ -46,6 +47,8 @@ func decorationOf(in instruction) (d decorations) {
 	switch kind := in[2]; {
 	case kind == decorationLinkage:
 		d.linkName, _ = text(in[3:])
+	case kind == decorationBuiltIn:
+		d.builtIn = true
 	case kind == decorationPacked:
 		d.packed = true
 	case kind == decorationReadOnly:

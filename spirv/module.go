@@ -35,9 +35,7 @@ type Module struct {
 	// Constants are the specialisation constants, in the order of their IDs.
 	Constants []Constant
 
-	words []uint32
-	// debug is where the debug section starts, in words.
-	debug int
+	declarations *declarations
 	// sites holds where each specialisation constant is defined. One ID may stand for several.
 	sites map[uint32][]int
 }
@@ -62,7 +60,7 @@ func parse(data []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{words: words, Version: Version{Major: int(words[1] >> 16), Minor: int(words[1] >> 8 & 0xff)}}
+	m := &Module{Version: Version{Major: int(words[1] >> 16), Minor: int(words[1] >> 8 & 0xff)}}
 	if m.Version.Major != 1 || words[1]&0xff != 0 {
 		return nil, fmt.Errorf("unknown version %#08x", words[1])
 	}
@@ -70,7 +68,6 @@ func parse(data []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.debug = s.debug
 	d, err := readDeclarations(s)
 	if err != nil {
 		return nil, err
@@ -78,7 +75,7 @@ func parse(data []byte) (*Module, error) {
 	if m.Kernels, err = d.kernels(); err != nil {
 		return nil, err
 	}
-	m.Imports = d.imports
+	m.declarations, m.Imports = d, d.imports
 	m.Constants, m.sites, err = d.constants()
 	return m, err
 }

@@ -60,7 +60,8 @@ func (d *declarations) declare(symbol string, more Declaration) {
 // Declare returns the module with declarations, which are keyed by entry point, written in for Parse to
 // report. The entry points stay as they are.
 func (m *Module) Declare(declarations map[string]Declaration) ([]byte, error) {
-	words := slices.Clone(m.words[:m.debug])
+	old, debug := m.declarations.words, m.declarations.debug
+	words := slices.Clone(old[:debug])
 	taken, found := map[string]bool{}, 0
 	for _, k := range m.Kernels {
 		if d, ok := declarations[k.Symbol]; ok {
@@ -83,7 +84,7 @@ func (m *Module) Declare(declarations map[string]Declaration) ([]byte, error) {
 	if found != len(declarations) {
 		return nil, fmt.Errorf("the module lacks %d of the declared entry points", len(declarations)-found)
 	}
-	return encode(append(words, m.words[m.debug:]...)), nil
+	return encode(append(words, old[debug:]...)), nil
 }
 
 // notes returns the strings that say d of k.

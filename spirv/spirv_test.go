@@ -28,7 +28,7 @@ func load(t testing.TB, name string) ([]byte, *spirv.Module) {
 	return data, m
 }
 
-func tool(t *testing.T, input []byte, name string, args ...string) []byte {
+func tool(t testing.TB, input []byte, name string, args ...string) []byte {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, name), append(args, "-")...)
@@ -55,9 +55,9 @@ OpFunctionEnd
 `
 
 // edited assembles the skeleton after replacing each old text by the new one that follows it.
-func edited(t *testing.T, edits ...string) []byte {
+func edited(t testing.TB, edits ...string) []byte {
 	t.Helper()
-	return tool(t, []byte(strings.NewReplacer(edits...).Replace(skeleton)), "spirv-as", "--target-env", "spv1.2", "-o", "-")
+	return tool(t, []byte(strings.NewReplacer(edits...).Replace(skeleton)), "spirv-as", "--preserve-numeric-ids", "--target-env", "spv1.2", "-o", "-")
 }
 
 func TestKindsOfParameter(t *testing.T) {
@@ -238,14 +238,17 @@ func requireSound(t *testing.T, data []byte) {
 	require.NoError(t, err)
 	require.Equal(t, m.Kernels, again.Kernels)
 	require.Equal(t, m.Constants, again.Constants)
+	m.LoadBuiltInsWhole()
 }
 
 func TestEveryBitFlip(t *testing.T) {
-	data, _ := load(t, "constants.spv")
-	for bit := range 8 * len(data) {
-		flipped := slices.Clone(data)
-		flipped[bit/8] ^= 1 << (bit % 8)
-		requireSound(t, flipped)
+	constants, _ := load(t, "constants.spv")
+	for _, data := range [][]byte{constants, builtIns(t)} {
+		for bit := range 8 * len(data) {
+			flipped := slices.Clone(data)
+			flipped[bit/8] ^= 1 << (bit % 8)
+			requireSound(t, flipped)
+		}
 	}
 }
 
@@ -254,5 +257,6 @@ func FuzzParse(f *testing.F) {
 		data, _ := load(f, name)
 		f.Add(data)
 	}
+	f.Add(builtIns(f))
 	f.Fuzz(requireSound)
 }

@@ -18,8 +18,9 @@ type structure struct {
 	forward     map[uint32]bool
 	ahead       []uint32
 	pointerSize int
-	debug       int
-	place       place
+	// debug is where the debug section starts, in words.
+	debug int
+	place place
 }
 
 // place says what the next instruction is part of.
@@ -72,6 +73,15 @@ func (s *structure) definition(id uint32, opcode uint16) (instruction, bool) {
 	}
 	in := instructionAt(s.words, at)
 	return in, in.opcode() == opcode
+}
+
+// smallConstant returns the value of id, if that is a constant that fits 32 bits.
+func (s *structure) smallConstant(id uint32) (uint32, bool) {
+	in, ok := s.definition(id, opConstant)
+	if !ok || len(in) > 4 && in[4] != 0 {
+		return 0, false
+	}
+	return in[3], true
 }
 
 func (s *structure) isType(id uint32) bool {

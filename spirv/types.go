@@ -126,9 +126,9 @@ func (d *declarations) arrayType(in instruction) (dataType, error) {
 	element := d.types[in[2]]
 	t := dataType{name: element.name + "[]", align: element.align}
 	// A length that is a specialisation constant leaves the size open.
-	if length, ok := d.definition(in[3], opConstant); ok && (len(length) == 4 || length[4] == 0) {
-		t.name = fmt.Sprintf("%s[%d]", element.name, length[3])
-		t.size = element.size * int64(length[3])
+	if length, ok := d.smallConstant(in[3]); ok {
+		t.name = fmt.Sprintf("%s[%d]", element.name, length)
+		t.size = element.size * int64(length)
 	}
 	return t, d.requireTypes(in[2])
 }
