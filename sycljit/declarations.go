@@ -1,10 +1,7 @@
 package sycljit
 
 import (
-	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -22,14 +19,10 @@ func sourceName(symbol string) string {
 
 // declare gives each kernel the name that it was registered by, or else that of its function. Overloads are told
 // apart by their parameters, as in "fill(float*)".
-func declare(kernels []abi.Kernel, registered map[string][]byte, types map[string][]string) (map[string]spirv.Declaration, error) {
+func declare(kernels []abi.Kernel, registered map[string][]byte, types map[string][]string) map[string]spirv.Declaration {
 	names := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(registered)) {
-		symbol := string(registered[name])
-		if other, twice := names[symbol]; twice {
-			return nil, fmt.Errorf("%s and %s are the same kernel: instantiate it once", other, name)
-		}
-		names[symbol] = name
+	for name, symbol := range registered {
+		names[string(symbol)] = name
 	}
 	uses := map[string]int{}
 	for _, k := range kernels {
@@ -50,7 +43,7 @@ func declare(kernels []abi.Kernel, registered map[string][]byte, types map[strin
 		}
 		declarations[k.Symbol] = d
 	}
-	return declarations, nil
+	return declarations
 }
 
 var (

@@ -37,11 +37,10 @@ func finish(reply native.Reply) ([]byte, []abi.Kernel, error) {
 	if err := standsAlone(m, image); err != nil {
 		return nil, nil, err
 	}
-	declarations, err := declare(m.Kernels, image.Properties["SYCL/registered kernels"], declaredTypes(reply.Integration))
-	if err != nil {
+	if m, err = spirv.Parse(m.LoadBuiltInsWhole()); err != nil {
 		return nil, nil, err
 	}
-	data, err := m.Declare(declarations)
+	data, err := m.Declare(declare(m.Kernels, image.Properties["SYCL/registered kernels"], declaredTypes(reply.Integration)))
 	if err != nil {
 		return nil, nil, err
 	}

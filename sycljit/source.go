@@ -71,7 +71,13 @@ func (s Source) request() (native.Request, error) {
 	if s.Dir != "" {
 		q.Flags = append(q.Flags, "-iquote", s.Dir)
 	}
-	q.Flags = append(q.Flags, s.Flags...)
+	for i, flag := range s.Flags {
+		// 2025.2 and 2025.3 take these levels for clang-cl's /O2 and the like, unless they go straight to the front end.
+		if slices.Contains([]string{"-O1", "-O2", "-O3", "-Os"}, flag) && (i == 0 || !strings.HasPrefix(s.Flags[i-1], "-X")) {
+			q.Flags = append(q.Flags, "-Xclang")
+		}
+		q.Flags = append(q.Flags, flag)
+	}
 	for _, word := range q.Flags {
 		if strings.Contains(word, "\x00") {
 			return q, fmt.Errorf("%q holds a NUL byte", word)

@@ -4,6 +4,8 @@
 //     auto i = gosycl::global_id().x;
 //     y[i] += a * x[i];
 //   }
+//
+// Template parameters have reserved names, so that flags such as -DN=4 and -DT=float cannot reach them.
 #pragma once
 
 #include "atomic.hpp"
@@ -36,5 +38,5 @@
   _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"") __VA_ARGS__ _Pragma("clang diagnostic pop")
 
 namespace gosycl::detail {
-template <size_t X, size_t Y = 1, size_t Z = 1> inline constexpr index3 extent = {X, Y, Z};
+template <size_t _X, size_t _Y = 1, size_t _Z = 1> inline constexpr index3 extent = {_X, _Y, _Z};
 } // namespace gosycl::detail

@@ -6,11 +6,11 @@
 
 namespace gosycl {
 
-#define GOSYCL_DETAIL_1(f) template <class T> T f(T x) { return __spirv_ocl_##f(x); }
+#define GOSYCL_DETAIL_1(f) template <class _T> _T f(_T x) { return __spirv_ocl_##f(x); }
 #define GOSYCL_DETAIL_2(f) \
-  template <class A, class B, class T = decltype(A() + B())> T f(A x, B y) { return __spirv_ocl_##f(T(x), T(y)); }
+  template <class _A, class _B, class _T = decltype(_A() + _B())> _T f(_A x, _B y) { return __spirv_ocl_##f(_T(x), _T(y)); }
 #define GOSYCL_DETAIL_3(f) \
-  template <class A, class B, class C, class T = decltype(A() + B() + C())> T f(A x, B y, C z) { return __spirv_ocl_##f(T(x), T(y), T(z)); }
+  template <class _A, class _B, class _C, class _T = decltype(_A() + _B() + _C())> _T f(_A x, _B y, _C z) { return __spirv_ocl_##f(_T(x), _T(y), _T(z)); }
 
 GOSYCL_DETAIL_1(sin) GOSYCL_DETAIL_1(cos) GOSYCL_DETAIL_1(tan) GOSYCL_DETAIL_1(sinpi) GOSYCL_DETAIL_1(cospi)
 GOSYCL_DETAIL_1(asin) GOSYCL_DETAIL_1(acos) GOSYCL_DETAIL_1(atan) GOSYCL_DETAIL_2(atan2)
@@ -33,28 +33,28 @@ GOSYCL_DETAIL_1(native_log) GOSYCL_DETAIL_1(native_log2) GOSYCL_DETAIL_1(native_
 #undef GOSYCL_DETAIL_2
 #undef GOSYCL_DETAIL_3
 
-template <class A, class B, class T = decltype(A() + B())> T min(A x, B y) { return T(y) < T(x) ? T(y) : T(x); }
-template <class A, class B, class T = decltype(A() + B())> T max(A x, B y) { return T(x) < T(y) ? T(y) : T(x); }
-template <class T, class L, class H> auto clamp(T x, L low, H high) { return gosycl::min(gosycl::max(x, low), high); }
+template <class _A, class _B, class _T = decltype(_A() + _B())> _T min(_A x, _B y) { return _T(y) < _T(x) ? _T(y) : _T(x); }
+template <class _A, class _B, class _T = decltype(_A() + _B())> _T max(_A x, _B y) { return _T(x) < _T(y) ? _T(y) : _T(x); }
+template <class _T, class _L, class _H> auto clamp(_T x, _L low, _H high) { return gosycl::min(gosycl::max(x, low), high); }
 
-template <class T> T abs(T x) {
-  if constexpr (detail::is_float<T>) return __spirv_ocl_fabs(x);
-  else return x < T(0) ? -x : x;
+template <class _T> _T abs(_T x) {
+  if constexpr (detail::is_float<_T>) return __spirv_ocl_fabs(x);
+  else return x < _T(0) ? -x : x;
 }
 
 // For numbers only.
-template <class T> bool isnan(T x) { return __builtin_isnan(x); }
-template <class T> bool isinf(T x) { return __builtin_isinf(x); }
-template <class T> bool isfinite(T x) { return __builtin_isfinite(x); }
+template <class _T> bool isnan(_T x) { return __builtin_isnan(x); }
+template <class _T> bool isinf(_T x) { return __builtin_isinf(x); }
+template <class _T> bool isfinite(_T x) { return __builtin_isfinite(x); }
 
-template <class T, int N> T dot(vec<T, N> a, vec<T, N> b) {
-  T sum = a[0] * b[0];
+template <class _T, int _N> _T dot(vec<_T, _N> a, vec<_T, _N> b) {
+  _T sum = a[0] * b[0];
 #pragma unroll
-  for (int i = 1; i < N; i++) sum += a[i] * b[i];
+  for (int i = 1; i < _N; i++) sum += a[i] * b[i];
   return sum;
 }
-template <class T> vec<T, 3> cross(vec<T, 3> a, vec<T, 3> b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
-template <class T, int N> T length(vec<T, N> v) { return gosycl::sqrt(gosycl::dot(v, v)); }
-template <class T, int N> vec<T, N> normalize(vec<T, N> v) { return v / gosycl::length(v); }
+template <class _T> vec<_T, 3> cross(vec<_T, 3> a, vec<_T, 3> b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
+template <class _T, int _N> _T length(vec<_T, _N> v) { return gosycl::sqrt(gosycl::dot(v, v)); }
+template <class _T, int _N> vec<_T, _N> normalize(vec<_T, _N> v) { return v / gosycl::length(v); }
 
 } // namespace gosycl

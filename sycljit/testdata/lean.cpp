@@ -31,17 +31,17 @@ template <class T, class Group> void collectives(Group g, T x, T *out) {
   for (int i = 0; i < 8; i++) out[8 * global_linear_id() + i] = results[i];
 }
 
-template <class T> GOSYCL_GROUP_SIZE(4, 4) GOSYCL_KERNEL void whole(const T *in, T *out) {
+template <class T> GOSYCL_GROUP_SIZE(4, 8) GOSYCL_KERNEL void whole(const T *in, T *out) {
   collectives(work_group, in[global_linear_id()], out);
 }
-template <class T> GOSYCL_GROUP_SIZE(16) GOSYCL_SUB_GROUP_SIZE(8) GOSYCL_KERNEL void part(const T *in, T *out) {
+template <class T> GOSYCL_GROUP_SIZE(32) GOSYCL_SUB_GROUP_SIZE(16) GOSYCL_KERNEL void part(const T *in, T *out) {
   collectives(sub_group, in[global_linear_id()], out);
 }
 
-GOSYCL_SUB_GROUP_SIZE(8) GOSYCL_KERNEL void lanes(uint32_t *out) {
+GOSYCL_SUB_GROUP_SIZE(16) GOSYCL_KERNEL void lanes(uint32_t *out) {
   uint32_t i = global_id().x;
   barrier(sub_group);
-  store(out + 4 * i, uint4{sub_group_id() * sub_group_size() + lane_id(), sub_group_count(), shuffle(i, 7 - lane_id()), shuffle_xor(i, 1)});
+  store(out + 4 * i, uint4{sub_group_id() * sub_group_size() + lane_id(), sub_group_count(), shuffle(i, 15 - lane_id()), shuffle_xor(i, 1)});
 }
 
 template <class T> GOSYCL_KERNEL void atomics(const T *in, T *out) {
@@ -52,7 +52,7 @@ template <class T> GOSYCL_KERNEL void atomics(const T *in, T *out) {
   atomic_max(out + 3, x);
   atomic_update(out + 4, [x](T old) { return old + 2 * x; });
   if (atomic_compare_exchange<memory_order::seq_cst>(out + 5, 0, 7) == 0) atomic_store(out + 6, atomic_load(out + 6) + 1);
-  if (atomic_exchange(out + 7, 9) == 0) atomic_add(out + 6, 1);
+  if (atomic_exchange(out + 7, 9) == 0) atomic_add(out + 8, 1);
   atomic_fence();
 }
 

@@ -6,14 +6,14 @@
 struct __gosycl_spirv {
   enum word : unsigned {};
 
-#define GOSYCL_DETAIL_OP(R, name, ...) template <class T> friend __attribute__((sycl_device, convergent)) R __spirv_##name(__VA_ARGS__);
-#define GOSYCL_DETAIL_UPDATE(name) GOSYCL_DETAIL_OP(T, Atomic##name, T *, word scope, word order, T)
-  GOSYCL_DETAIL_OP(T, SpecConstant, word id, T by_default)
-  GOSYCL_DETAIL_OP(T, SubgroupShuffleINTEL, T, word lane)
-  GOSYCL_DETAIL_OP(T, SubgroupShuffleXorINTEL, T, word mask)
-  GOSYCL_DETAIL_OP(T, AtomicLoad, T *, word scope, word order)
-  GOSYCL_DETAIL_OP(void, AtomicStore, T *, word scope, word order, T)
-  GOSYCL_DETAIL_OP(T, AtomicCompareExchange, T *, word scope, word success, word failure, T, T expected)
+#define GOSYCL_DETAIL_OP(_R, name, ...) template <class _T> friend __attribute__((sycl_device, convergent)) _R __spirv_##name(__VA_ARGS__);
+#define GOSYCL_DETAIL_UPDATE(name) GOSYCL_DETAIL_OP(_T, Atomic##name, _T *, word scope, word order, _T)
+  GOSYCL_DETAIL_OP(_T, SpecConstant, word id, _T by_default)
+  GOSYCL_DETAIL_OP(_T, SubgroupShuffleINTEL, _T, word lane)
+  GOSYCL_DETAIL_OP(_T, SubgroupShuffleXorINTEL, _T, word mask)
+  GOSYCL_DETAIL_OP(_T, AtomicLoad, _T *, word scope, word order)
+  GOSYCL_DETAIL_OP(void, AtomicStore, _T *, word scope, word order, _T)
+  GOSYCL_DETAIL_OP(_T, AtomicCompareExchange, _T *, word scope, word success, word failure, _T, _T expected)
   GOSYCL_DETAIL_UPDATE(Exchange)
   GOSYCL_DETAIL_UPDATE(IAdd) GOSYCL_DETAIL_UPDATE(ISub) GOSYCL_DETAIL_UPDATE(FAddEXT)
   GOSYCL_DETAIL_UPDATE(SMin) GOSYCL_DETAIL_UPDATE(UMin) GOSYCL_DETAIL_UPDATE(FMinEXT)

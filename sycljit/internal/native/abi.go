@@ -18,6 +18,7 @@ type array[T any] struct {
 
 type file struct{ path, contents *byte }
 
+//nolint:unused // the fields are there for the layout
 type property struct {
 	name     *byte
 	isNumber bool
@@ -30,6 +31,7 @@ type propertySet struct {
 	properties array[property]
 }
 
+//nolint:unused // the fields are there for the layout
 type image struct {
 	format      uint32
 	addressBits uint64

@@ -57,7 +57,7 @@ func handle(q Request) (reply Reply, err error) {
 	var integration string
 	dependencies, err := captureFile(func(dependencies string) (err error) {
 		integration, err = captureFile(func(integration string) (err error) {
-			outputs := []string{"-MD", "-MF", dependencies, "-Xclang", "-fsycl-int-header=" + integration}
+			outputs := []string{"-MD", "-MF", dependencies, "-Xclang", "-sys-header-deps", "-Xclang", "-fsycl-int-header=" + integration}
 			reply, err = loaded.compile(q.Source, q.Headers, append(outputs, q.Flags...))
 			return err
 		})
