@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
@@ -30,6 +31,25 @@ func TestFatalSources(t *testing.T) {
 			compile(t, c, sycljit.Source{Text: trivial})
 		}
 	})
+}
+
+func TestAPrecompiledHeaderIsFatal(t *testing.T) {
+	c := newCompiler(t, sycljit.Limits{})
+	in, err := sycljit.Find()
+	require.NoError(t, err)
+	icpx, err := exec.LookPath(filepath.Join(filepath.Dir(in.Path), "..", "bin", "icpx"))
+	if err != nil {
+		testenv.Missing(t, "icpx", err)
+	}
+	t.Chdir(t.TempDir())
+	const header = "#include <sycl/sycl.hpp>\n"
+	require.NoError(t, os.WriteFile("all.hpp", []byte(header), 0o644))
+	out, err := exec.CommandContext(t.Context(), icpx, strings.Fields("-fsycl -fsycl-device-only -Xclang -emit-pch -c -x c++ all.hpp -o all.pch")...).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+
+	_, err = c.Compile(t.Context(), sycljit.Source{Text: header + trivial, Flags: strings.Fields("-Xclang -include-pch -Xclang all.pch -Xclang -fno-validate-pch")})
+	require.ErrorIs(t, err, sycljit.ErrCrashed)
+	compile(t, c, sycljit.Source{Text: trivial})
 }
 
 // endless keeps the compiler busy in little memory, and swelling makes it expand 8¹² tokens.
