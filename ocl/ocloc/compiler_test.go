@@ -271,10 +271,16 @@ func TestMemoryComesBack(t *testing.T) {
 		return testenv.Resident(t)
 	}
 	c, before := ocloc.New(ocloc.Limits{}), resident()
-	for range 200 {
-		_, err := c.SPIRV(t.Context(), ocloc.Source{Text: saxpy}, "")
-		require.NoError(t, err)
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			for range 50 {
+				_, err := c.SPIRV(t.Context(), ocloc.Source{Text: saxpy}, "")
+				assert.NoError(t, err)
+			}
+		})
 	}
+	wg.Wait()
 	require.NoError(t, c.Close())
 	require.Empty(t, own.Live())
 	if info, _ := debug.ReadBuildInfo(); !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
