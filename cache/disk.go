@@ -83,6 +83,9 @@ func locate(dir string) (string, error) {
 	return filepath.Abs(filepath.Join(dir, "programs"))
 }
 
+// Enabled reports whether the cache has a folder. If not, making an entry is wasted work.
+func (d *Disk) Enabled() bool { return d.err == nil }
+
 // Load returns the entry under key, if it is intact and its files are unchanged.
 func (d *Disk) Load(key Key) (Entry, bool) {
 	entry, err := d.load(key)

@@ -118,10 +118,17 @@ func (f *Files) Outside(dirs ...string) *Files {
 		})
 	}
 	s := f.state.Load()
-	return newFiles(&snapshot{
-		files: slices.DeleteFunc(slices.Clone(s.files), func(f file) bool { return inside(f.path) }),
-		gaps:  slices.DeleteFunc(slices.Clone(s.gaps), func(g gap) bool { return inside(g.dir) }),
-	})
+	outside := &snapshot{files: slices.DeleteFunc(slices.Clone(s.files), func(f file) bool { return inside(f.path) })}
+	for _, g := range s.gaps {
+		if inside(g.dir) {
+			continue
+		}
+		// One of dirs that does not exist shows as a gap in the folder above.
+		if g.names = slices.DeleteFunc(slices.Clone(g.names), func(name string) bool { return inside(g.dir + name + "/") }); len(g.names) > 0 {
+			outside.gaps = append(outside.gaps, g)
+		}
+	}
+	return newFiles(outside)
 }
 
 // snapshot returns the empty one for nil.

@@ -82,14 +82,23 @@ type entry[K comparable, V Value] struct {
 
 // NewMemory returns an empty cache.
 func NewMemory[K comparable, V Value](config MemoryConfig) *Memory[K, V] {
-	config.MaxEntries = cmp.Or(config.MaxEntries, DefaultMemoryEntries)
-	config.MaxBytes = cmp.Or(config.MaxBytes, DefaultMemoryBytes)
-	return &Memory[K, V]{
+	m := &Memory[K, V]{
 		config:  config,
 		closed:  make(chan struct{}),
 		entries: map[K]*entry[K, V]{},
 		flights: map[K]*flight[V]{},
 	}
+	m.SetBounds(config.MaxEntries, config.MaxBytes)
+	return m
+}
+
+// SetBounds replaces the configuration's MaxEntries and MaxBytes, and evicts what no longer fits.
+func (m *Memory[K, V]) SetBounds(maxEntries int, maxBytes int64) {
+	m.mu.Lock()
+	m.config.MaxEntries, m.config.MaxBytes = cmp.Or(maxEntries, DefaultMemoryEntries), cmp.Or(maxBytes, DefaultMemoryBytes)
+	dropped := m.evict()
+	m.mu.Unlock()
+	release(dropped...)
 }
 
 // Lookup returns a new reference to the value under key, if there is one and its files are unchanged. For a
@@ -193,7 +202,7 @@ func (m *Memory[K, V]) isClosed() bool {
 	}
 }
 
-// insert takes over built. Like remove and removeAll, it needs the lock and returns what to release outside it.
+// insert takes over built. Like the methods below, it needs the lock and returns what to release outside it.
 func (m *Memory[K, V]) insert(key K, built Built[V]) (dropped []V) {
 	if m.isClosed() || built.Files.Err() != nil || built.Bytes > m.config.MaxBytes || m.config.MaxEntries < 0 {
 		return []V{built.Value}
@@ -202,7 +211,11 @@ func (m *Memory[K, V]) insert(key K, built Built[V]) (dropped []V) {
 	e.place = m.recency.PushFront(e)
 	m.entries[key] = e
 	m.stats.Bytes += built.Bytes
-	for len(m.entries) > m.config.MaxEntries || m.stats.Bytes > m.config.MaxBytes {
+	return m.evict()
+}
+
+func (m *Memory[K, V]) evict() (dropped []V) {
+	for len(m.entries) > 0 && (len(m.entries) > m.config.MaxEntries || m.stats.Bytes > m.config.MaxBytes) {
 		m.stats.Evictions++
 		dropped = append(dropped, m.remove(m.recency.Back().Value.(*entry[K, V])))
 	}

@@ -28,7 +28,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 		return nil, err
 	}
 	defer program.Drop()
-	k, err := program.NewKernel(name)
+	k, err := program.Kernel(name)
 	if err != nil {
 		return nil, err
 	}

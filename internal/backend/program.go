@@ -24,8 +24,15 @@ type Compiler interface {
 	Builder
 	// Compile returns the Object of a unit of OpenCL C.
 	Compile(Source) ([]byte, error)
-	// Signatures describes the kernels of a program that was built or linked from OpenCL C.
-	Signatures(Program) ([]abi.Kernel, error)
+	// Describe adds to d what the OpenCL C in a program holds. The kernels that d has already are passed over.
+	Describe(p Program, d *Description) error
+}
+
+// Description is what the runtime has to know of a program, and a native binary does not tell.
+type Description struct {
+	Kernels []abi.Kernel
+	// Stateful is set if the program may have variables that keep their values from launch to launch.
+	Stateful bool
 }
 
 // Toolchain describes what turns a Source into a Program.

@@ -22,6 +22,7 @@ type Device struct {
 	Context *Context
 	// zeroing clears new allocations.
 	zeroing *Queue
+	*Builder
 }
 
 // Open makes a context of its own on the device.
@@ -38,8 +39,11 @@ func (c Candidate) Open() (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{Context: context, zeroing: zeroing}
-	d.Init(own.Device, &context.Object, zeroing.Release)
+	d := &Device{Context: context, zeroing: zeroing, Builder: newBuilder(context)}
+	d.Init(own.Device, &context.Object, func() error {
+		d.Builder.close()
+		return zeroing.Release()
+	})
 	return d, nil
 }
 

@@ -60,3 +60,32 @@ func startsFlag(text string) bool {
 	name := strings.TrimLeft(text, "-")
 	return len(name) < len(text) && name != "" && unicode.IsLetter(rune(name[0]))
 }
+
+// forDriver reports whether a flag means anything to the compiler that makes native code of SPIR-V.
+func forDriver(flag string) bool {
+	option, _, _ := strings.Cut(flag, "=")
+	switch option {
+	case "-cl-std", "-cl-ext", "-cl-kernel-arg-info", "-cl-single-precision-constant":
+		return false
+	}
+	return strings.HasPrefix(flag, "-cl-") || strings.HasPrefix(flag, "-ze-")
+}
+
+// driverFlags returns the flags that still count once a source has been compiled.
+func driverFlags(flags []string) []string {
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return !forDriver(flag) && flag != "-g" })
+}
+
+// arguments returns whole flags as a command line has them, where "-include a.h" is two.
+func arguments(flags []string) (args []string) {
+	for _, flag := range flags {
+		if option, value, ok := strings.Cut(flag, " "); ok && !forPreprocessor(flag) {
+			args = append(args, option, strings.Trim(value, ` "`))
+		} else {
+			args = append(args, flag)
+		}
+	}
+	return args
+}
+
+func forPreprocessor(flag string) bool { return takesValue(flag[:min(2, len(flag))]) }

@@ -8,7 +8,7 @@ import (
 
 func ExampleTrack() {
 	for _, source := range []string{`#include "config.h"`, "#include CONFIG"} {
-		files, err := includes.Track(includes.Input{Source: source}, func() error {
+		files, err := includes.Track(includes.Input{Source: source}, func(string) error {
 			return nil // the driver builds here
 		})
 		fmt.Println(err, files.Unchanged(), files.Err())

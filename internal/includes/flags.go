@@ -36,7 +36,7 @@ var valued = []struct {
 // harmless matches the flags that read no file and leave the search alone.
 var harmless = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^-(` + strings.Join([]string{
-		`(cl|ze)-[\w=.,+-]+`, `-?std=[\w+]+`, `spir-std=[\d.]+`, `create-library`, `enable-link-options`,
+		`(cl|ze)-[\w=.,+-]+`, `-?std=[\w+]+`, `spir-std=[\d.]+`, `Xs`, `create-library`, `enable-link-options`,
 		`O(\d|s|z|g|fast)?`, `g(\d|line-tables-only)?`, `w`, `W[\w=+#-]*`, `pedantic(-errors)?`, `trigraphs`, `nostdinc(\+\+)?`,
 		`fno-[\w=,-]+`, `f(fast-math|finite-math-only|unsafe-math-optimizations|reciprocal-math|associative-math|approx-func)`,
 		`f(unroll-loops|vectorize|slp-vectorize|inline-functions|strict-aliasing|wrapv|signed-char|unsigned-char|trigraphs)`,

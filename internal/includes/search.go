@@ -1,8 +1,10 @@
 package includes
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"maps"
 	"os"
 	"path/filepath"
@@ -22,6 +24,10 @@ type search struct {
 	queue       []request
 	read, tried []string
 	seen        map[string]bool // of tried
+	// usersDirs are the dirs that flags and the environment name.
+	usersDirs []string
+	// contents is a digest of what was read.
+	contents hash.Hash
 }
 
 // request is a reference, with the folders that a quoted name is also looked for in.
@@ -38,20 +44,24 @@ func (r request) requireName() error {
 	return nil
 }
 
-func newSearch(in Input, args []string) (*search, error) {
-	options, err := parseFlags(args)
+func newSearch(in Input, compilersDirs []string) (*search, error) {
+	options, err := parseFlags(in.Flags)
 	if err != nil {
 		return nil, err
 	}
-	// PoCL searches the working directory, and Clang the system's.
-	s := &search{dirs: []string{"", "/usr/local/include/", "/usr/include/"}, seen: map[string]bool{}}
-	for _, list := range values(pathVariables) {
-		options.dirs = append(options.dirs, filepath.SplitList(list)...)
+	s := &search{seen: map[string]bool{}, contents: sha256.New()}
+	for _, name := range pathVariables {
+		options.dirs = append(options.dirs, filepath.SplitList(os.Getenv(name))...)
 	}
 	for _, dir := range options.dirs {
 		s.addDir(dir)
 	}
-	err = errors.Join(s.addText("the flags", options.prelude), s.addText("the source", in.Source))
+	s.usersDirs = slices.Clone(s.dirs)
+	for _, dir := range compilersDirs {
+		s.addDir(dir)
+	}
+	// -include looks in the working directory first.
+	err = errors.Join(s.addText("the flags", options.prelude, ""), s.addText("the source", in.Source))
 	for _, name := range slices.Sorted(maps.Keys(in.Headers)) {
 		dir, _ := filepath.Split(name)
 		err = errors.Join(err, s.addText(name, in.Headers[name], s.resolve(dir, nil)...))
@@ -89,6 +99,7 @@ func (s *search) addFile(path string) error {
 		return err
 	}
 	s.read = append(s.read, path)
+	fmt.Fprintf(s.contents, "%q %d %s", path, len(text), text)
 	dir, _ := filepath.Split(path)
 	return s.addText(path, string(text), asPrefix(dir))
 }

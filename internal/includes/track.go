@@ -1,8 +1,12 @@
 package includes
 
 import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gosycl/gosycl/cache"
@@ -13,32 +17,38 @@ type Input struct {
 	Source string
 	// Headers are those held in memory, by name.
 	Headers map[string]string
-	// Flags are the user's. The compiler must resolve relative paths against this process's working directory.
+	// Flags are the user's, one argument each. The compiler must resolve relative paths against this process's
+	// working directory.
 	Flags []string
 }
 
 // pathVariables add to Clang's search path.
-var pathVariables = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}
+var pathVariables = [...]string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}
 
-// flagVariables add to a driver's build options.
-var flagVariables = []string{"POCL_EXTRA_BUILD_FLAGS"}
+// flagVariable adds to a driver's build options.
+const flagVariable = "POCL_EXTRA_BUILD_FLAGS"
 
-// Environment returns the values of the variables that change what a compiler includes, for a cache key.
-func Environment() []string { return append(values(pathVariables), values(flagVariables)...) }
+// Variables are the values of the environment's variables that change what a compiler includes.
+type Variables [len(pathVariables) + 1]string
 
-func values(variables []string) (list []string) {
-	for _, name := range variables {
-		list = append(list, os.Getenv(name))
+// Environment returns the present Variables, for a cache key. It allocates nothing.
+func Environment() (values Variables) {
+	for i, name := range pathVariables {
+		values[i] = os.Getenv(name)
 	}
-	return list
+	values[len(pathVariables)] = os.Getenv(flagVariable)
+	return values
 }
 
-// Track runs build, which gives in to an OpenCL C compiler with the flags joined by spaces. It returns build's
-// error, or the files that the result depends on: nil if there are none, and [cache.Unknown] if it cannot tell.
-func Track(in Input, build func() error) (*cache.Files, error) {
+// Track runs build, which gives in to an OpenCL C compiler. It returns build's error, or the files that the
+// result depends on: nil if there are none, and [cache.Unknown] if it cannot tell.
+//
+// The stamp is for a driver whose own cache overlooks headers. It changes with their contents, is empty if
+// there are none, and is new each time if they are unknown.
+func Track(in Input, build func(stamp string) error) (*cache.Files, error) {
 	s, err := scanOpenCL(in)
 	if err == nil && len(s.tried) == 0 {
-		return nil, build()
+		return nil, build("")
 	}
 	var watch cache.Watch
 	if err == nil {
@@ -46,37 +56,47 @@ func Track(in Input, build func() error) (*cache.Files, error) {
 		watch = cache.StartWatch()
 		s, err = scanOpenCL(in)
 	}
-	if err := build(); err != nil {
+	if err != nil {
+		return cache.Unknown(err), build(rand.Text())
+	}
+	if err := build(hex.EncodeToString(s.contents.Sum(nil))); err != nil {
 		return nil, err
 	}
-	return s.files(watch, err), nil
+	return watch.Files(s.read, s.tried), nil
 }
 
-// TrackReported is Track for a compiler that takes each flag as one argument, and lists the files that it read
-// from disk. The headers in memory are not part of that list.
-func TrackReported(in Input, build func() (read []string, err error)) (*cache.Files, error) {
+// Report is what a compiler says that it did.
+type Report struct {
+	// Files are those that it read from disk, and Dirs those that it searched or would have if they existed.
+	Files, Dirs []string
+}
+
+// TrackReported is Track for a compiler that makes a Report; nil stands for none. It also returns the folders
+// that belong to the compiler and the system and hold nothing of the user's, for [cache.Files.Outside].
+func TrackReported(in Input, build func() (*Report, error)) (files *cache.Files, system []string, err error) {
 	watch := cache.StartWatch()
-	read, err := build()
+	report, err := build()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	s, err := scanReported(in, read)
-	return s.files(watch, err), nil
-}
-
-func (s *search) files(watch cache.Watch, err error) *cache.Files {
+	if report == nil {
+		return cache.Unknown(errors.New("the compiler did not list them")), nil, nil
+	}
+	s, system, err := scanReported(in, report)
 	if err != nil {
-		return cache.Unknown(err)
+		return cache.Unknown(err), nil, nil
 	}
-	return watch.Files(s.read, s.tried)
+	return watch.Files(s.read, s.tried), system, nil
 }
 
 func scanOpenCL(in Input) (*search, error) {
-	args, err := splitOptions(strings.Join(append(values(flagVariables), in.Flags...), " "))
+	extra, err := splitOptions(os.Getenv(flagVariable))
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSearch(in, args)
+	in.Flags = slices.Concat(extra, in.Flags)
+	// PoCL searches the working directory, and Clang the system's.
+	s, err := newSearch(in, []string{".", localDir, "/usr/include"})
 	if err != nil {
 		return nil, err
 	}
@@ -100,35 +120,39 @@ func scanOpenCL(in Input) (*search, error) {
 	return s, nil
 }
 
-func scanReported(in Input, read []string) (*search, error) {
-	s, err := newSearch(in, in.Flags)
-	if err != nil {
-		return nil, err
+func scanReported(in Input, report *Report) (s *search, system []string, err error) {
+	if s, err = newSearch(in, report.Dirs); err != nil {
+		return nil, nil, err
 	}
-	byBase := map[string][]string{}
-	for _, path := range read {
+	for _, path := range report.Files {
 		if err := s.addFile(path); err != nil {
-			return nil, err
-		}
-		byBase[filepath.Base(path)] = append(byBase[filepath.Base(path)], filepath.ToSlash(path))
-	}
-	// The compiler's own search path shows in where it found the names in angle brackets.
-	computed := false
-	for _, r := range s.queue {
-		computed = computed || r.name == ""
-		for _, path := range byBase[filepath.Base(r.name)] {
-			if dir, ok := strings.CutSuffix(path, "/"+r.name); ok && !r.quoted {
-				s.addDir(dir)
-			}
+			return nil, nil, err
 		}
 	}
-	if computed {
-		s.guessComputed(read)
+	if slices.ContainsFunc(s.queue, func(r request) bool { return r.name == "" }) {
+		s.guessComputed(report.Files)
 	}
 	for _, r := range s.queue {
 		if _, err := s.try(r); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return s, nil
+	return s, s.systemDirs(report), nil
+}
+
+// localDir is on every compiler's search path, and is where users install headers of their own.
+const localDir = "/usr/local/include"
+
+func (s *search) systemDirs(report *Report) (system []string) {
+	users := slices.Clone(s.usersDirs)
+	if slices.ContainsFunc(report.Files, func(path string) bool { return strings.HasPrefix(path, localDir+"/") }) {
+		users = append(users, localDir+"/")
+	}
+	for _, dir := range report.Dirs {
+		prefix := asPrefix(dir)
+		if filepath.IsAbs(dir) && !slices.ContainsFunc(users, func(u string) bool { return strings.HasPrefix(u, prefix) }) {
+			system = append(system, dir, prefix) // the compiler's spelling and ours
+		}
+	}
+	return system
 }

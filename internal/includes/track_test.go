@@ -27,15 +27,17 @@ func write(t *testing.T, tree files) {
 
 func enter(t *testing.T, tree files) {
 	t.Chdir(t.TempDir())
-	for _, name := range slices.Concat(pathVariables, flagVariables) {
+	for _, name := range append(pathVariables[:], flagVariable) {
 		t.Setenv(name, "")
 	}
 	write(t, tree)
 }
 
+// track takes flags as a driver's options, several to a string.
 func track(t *testing.T, in Input) *cache.Files {
 	t.Helper()
-	found, err := Track(in, func() error { return nil })
+	in.Flags = must(splitOptions(strings.Join(in.Flags, " ")))
+	found, err := Track(in, func(string) error { return nil })
 	require.NoError(t, err)
 	return found
 }
@@ -119,23 +121,50 @@ func TestUnknown(t *testing.T) {
 	}
 	for _, flag := range []string{
 		"@options", "-include-pch a.pch", "-Xclang -foo", "-Wp,-Iinc", "--sysroot=x", "-isysroot x", "-I", "-I-", "-I=inc", "-I'a'",
-		`-Ia\ b`, "-fmodules", "-gcc-toolchain x", "-DWHEN=__TIME__", `-DX="a -Iinc"`, "a.cl", "-iprefix x", "-isystem-after x",
+		`-Ia\ b`, "-fmodules", "-gcc-toolchain x", "-DWHEN=__TIME__", "a.cl", "-iprefix x", "-isystem-after x",
 	} {
 		inputs = append(inputs, Input{Flags: []string{flag}})
 	}
 	for _, in := range inputs {
 		require.ErrorIs(t, track(t, in).Err(), cache.ErrUnknown, "%+v", in)
 	}
+	t.Setenv(flagVariable, `-DX="a -Iinc"`)
+	require.ErrorIs(t, track(t, Input{}).Err(), cache.ErrUnknown)
+}
+
+func TestStamp(t *testing.T) {
+	enter(t, files{"my headers/a.h": `#include "b.h"`, "my headers/b.h": "1"})
+	stamp := func(source string) (got string) {
+		_, err := Track(Input{Source: source, Flags: []string{"-Imy headers"}}, func(stamp string) error { got = stamp; return nil })
+		require.NoError(t, err)
+		return got
+	}
+	require.Empty(t, stamp(""))
+	require.NotEqual(t, stamp("#include NAME"), stamp("#include NAME"))
+	before := stamp("#include <a.h>")
+	require.Equal(t, before, stamp("#include <a.h>"))
+	write(t, files{"my headers/b.h": "2"})
+	require.NotEqual(t, before, stamp("#include <a.h>"))
+}
+
+func TestSystemFolders(t *testing.T) {
+	testenv.NativeOnly(t)
+	enter(t, nil)
+	_, system, err := TrackReported(Input{Flags: []string{"-I/opt/mine", "-I/opt/shared/mine"}}, func() (*Report, error) {
+		return &Report{Dirs: []string{"/opt/mine", "/opt/shared/mine", "/opt/shared", "/opt/compiler", "relative"}}, nil
+	})
+	require.NoError(t, err)
+	require.Equal(t, []string{"/opt/compiler", "/opt/compiler/"}, system)
 }
 
 func TestBuild(t *testing.T) {
 	enter(t, files{"a.h": ""})
 	failure := errors.New("syntax")
 	for _, source := range []string{"", `#include "a.h"`, "#include NAME"} {
-		_, err := Track(Input{Source: source}, func() error { return failure })
+		_, err := Track(Input{Source: source}, func(string) error { return failure })
 		require.Equal(t, failure, err)
 	}
-	found, err := Track(Input{Source: `#include "a.h"`}, func() error { write(t, files{"a.h": "1"}); return nil })
+	found, err := Track(Input{Source: `#include "a.h"`}, func(string) error { write(t, files{"a.h": "1"}); return nil })
 	require.NoError(t, err)
 	require.ErrorContains(t, found.Err(), "a.h changed during the build")
 }
@@ -143,11 +172,12 @@ func TestBuild(t *testing.T) {
 // trackCompiler has a real preprocessor report what it reads.
 func trackCompiler(t *testing.T, in Input, compiler ...string) *cache.Files {
 	t.Helper()
-	found, err := TrackReported(in, func() ([]string, error) {
+	found, _, err := TrackReported(in, func() (*Report, error) {
 		cmd := exec.CommandContext(t.Context(), compiler[0], slices.Concat(compiler[1:], in.Flags, []string{"-M", "-xc++", "-"})...)
 		cmd.Stdin = strings.NewReader(in.Source)
 		rule, err := cmd.Output()
-		return slices.DeleteFunc(strings.Fields(string(rule)), func(s string) bool { return s == `\` || s == "-" || strings.HasSuffix(s, ":") }), err
+		read := slices.DeleteFunc(strings.Fields(string(rule)), func(s string) bool { return s == `\` || s == "-" || strings.HasSuffix(s, ":") })
+		return &Report{Files: read, Dirs: []string{"builtin"}}, err
 	})
 	require.NoError(t, err)
 	return found

@@ -20,12 +20,14 @@ import (
 var forgottenOnPurpose atomic.Int64
 
 // Main runs a package's tests, then each of teardown, and fails the run if a native object or a goroutine
-// is left, or if the garbage collector had to close something.
+// is left, or if the garbage collector had to close something. The tests get an empty disk cache of their own.
 func Main(m *testing.M, teardown ...func()) {
+	removeCache := privateCache()
 	code := m.Run()
 	for _, f := range teardown {
 		f()
 	}
+	removeCache()
 	if code == 0 {
 		if err := leaks(); err != nil {
 			fmt.Fprintln(os.Stderr, "leak:", err)

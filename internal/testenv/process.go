@@ -18,6 +18,7 @@ func IsChild(t testing.TB) bool { return os.Getenv(childVariable) == t.Name() }
 
 // InChild runs the test t again in a process of its own, with env added, for what a process can do only
 // once, such as loading a driver. It returns the output; the child's failure or skip becomes t's.
+// The child's disk cache is empty, unless env names one.
 func InChild(t *testing.T, env ...string) string {
 	t.Helper()
 	levels := strings.Split(t.Name(), "/")
@@ -27,7 +28,7 @@ func InChild(t *testing.T, env ...string) string {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run="+strings.Join(levels, "/"))
-	cmd.Env = append(append(os.Environ(), childVariable+"="+t.Name()), env...)
+	cmd.Env = append(append(os.Environ(), childVariable+"="+t.Name(), cacheVariable+"="+t.TempDir()), env...)
 	raw, err := cmd.CombinedOutput()
 	out := string(raw)
 	require.NoError(t, err, "%s", out)

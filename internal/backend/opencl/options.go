@@ -6,7 +6,10 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/ocl"
 )
 
 // options are flags in the form that OpenCL takes: one string, in which drivers disagree on quoting (PoCL 3.1
@@ -66,7 +69,16 @@ func (o *options) close() {
 	}
 }
 
-// Toolchain knows the variables through which drivers take flags and targets.
+// Toolchain adds what a device's name leaves open, and the variables through which drivers take flags and targets.
 func (c *clContext) Toolchain() backend.Toolchain {
-	return backend.Toolchain{Identity: backend.Environment("POCL_", "CL_CONFIG_", "AMD_OCL_", "RUSTICL_", "OCLGRIND_", "IGC_", "NEO")}
+	// A driver that lacks one of these answers lacks it every time.
+	platform, _ := ocl.Info[ocl.Platform](c.api.GetDeviceInfo, c.id, ocl.DevicePlatform)
+	version, _ := ocl.InfoString(c.api.GetPlatformInfo, platform, ocl.PlatformVersion)
+	chip, _ := ocl.Info[uint32](c.api.GetDeviceInfo, c.id, ocl.DeviceIDINTEL)
+	identity := []string{version, fmt.Sprint(chip)}
+	if c.info.Type == backend.CPU {
+		identity = append(identity, fmt.Sprint(cpu.X86)) // virtual machines give one name to many processors
+	}
+	variables := backend.Environment("POCL_", "CL_CONFIG_", "AMD_OCL_", "RUSTICL_", "OCLGRIND_", "IGC_", "NEO")
+	return backend.Toolchain{Identity: append(identity, variables...)}
 }

@@ -17,7 +17,7 @@ import (
 type program struct {
 	*clContext
 	handle ocl.Program
-	// units are the OpenCL C that the program was made of, until Signatures has measured their types.
+	// units are what a program with OpenCL C in it was made of, until Describe has read them.
 	units []backend.Source
 }
 

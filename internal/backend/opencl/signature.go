@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosycl/gosycl/abi"
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/buildlog"
 	"github.com/gosycl/gosycl/internal/own"
 	"github.com/gosycl/gosycl/ocl"
 )
@@ -48,30 +49,46 @@ func (b builtin) describe(p *abi.Param) {
 	}
 }
 
-func (*clContext) Signatures(built backend.Program) ([]abi.Kernel, error) {
+func (*clContext) Describe(built backend.Program, d *backend.Description) error {
 	p := built.(*program)
+	kernels, err := p.signatures(d.Kernels)
+	d.Kernels, d.Stateful = append(d.Kernels, kernels...), d.Stateful || p.stateful()
+	p.units = nil
+	return conditions.Name(err)
+}
+
+// stateful errs on the side of true. OpenCL C has had global variables since 2.0, and a driver that does not
+// claim to support them may compile them all the same, without counting them.
+func (p *program) stateful() bool {
+	size, err := ocl.Info[int](ocl.For(p.api.GetProgramBuildInfo, p.id), p.handle, ocl.ProgramBuildGlobalVariableTotalSize)
+	if limit, _ := ocl.Info[int](p.api.GetDeviceInfo, p.id, ocl.DeviceMaxGlobalVariableSize); err == nil && limit > 0 {
+		return size > 0
+	}
+	return slices.ContainsFunc(p.units, func(unit backend.Source) bool {
+		return slices.ContainsFunc(unit.Flags, func(flag string) bool {
+			return strings.HasPrefix(flag, "-cl-std=") && !strings.HasPrefix(strings.ToUpper(flag), "-CL-STD=CL1.")
+		})
+	})
+}
+
+func (p *program) signatures(known []abi.Kernel) ([]abi.Kernel, error) {
 	names, err := ocl.InfoString(p.api.GetProgramInfo, p.handle, ocl.ProgramKernelNames)
 	if err != nil {
-		return nil, conditions.Name(err)
+		return nil, err
 	}
 	var kernels []abi.Kernel
-	var unsized []*abi.Param
 	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
+		if slices.ContainsFunc(known, func(k abi.Kernel) bool { return k.Symbol == name }) {
+			continue
+		}
 		params, err := p.params(name)
 		if err != nil {
-			return nil, fmt.Errorf("read the parameters of %s: %w", name, conditions.Name(err))
-		}
-		for i := range params {
-			if params[i].Kind == abi.Value && params[i].Size == 0 {
-				unsized = append(unsized, &params[i])
-			}
+			return nil, fmt.Errorf("read the parameters of %s: %w", name, err)
 		}
 		kernels = append(kernels, abi.Kernel{Name: name, Symbol: name, Params: params})
 	}
-	if len(unsized) > 0 {
-		if err := p.measure(unsized); err != nil {
-			return nil, fmt.Errorf("measure the types of parameters: %w", conditions.Name(err))
-		}
+	if err := p.measure(kernels); err != nil {
+		return nil, fmt.Errorf("measure the types of parameters: %w", err)
 	}
 	return kernels, nil
 }
@@ -125,12 +142,50 @@ func (k *kernel) param(index uint32) (abi.Param, error) {
 }
 
 // measure finds what the structs and typedefs among the parameters are. OpenCL gives only their names, and
-// PoCL accepts a value of any size for them. So the source is built once more, with an empty kernel for each
-// type whose required group size holds the answer: its size, and which built-in type it is, if any.
-func (p *program) measure(params []*abi.Param) error {
+// PoCL accepts a value of any size for them.
+func (p *program) measure(kernels []abi.Kernel) error {
+	if len(p.units) == 1 {
+		return p.probe(0, "", unsized(kernels...))
+	}
+	// One name may be two types in two units, so a kernel's are measured in a unit that declares the kernel.
+	for _, k := range kernels {
+		var err error
+		for i, unit := range p.units {
+			if unit.Language != backend.OpenCLC {
+				continue
+			}
+			err = p.probe(i, "enum { gosycl_declared = __builtin_types_compatible_p(__typeof__("+k.Name+"), int) };\n", unsized(k))
+			if _, elsewhere := errors.AsType[*buildlog.Error](err); !elsewhere {
+				break
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func unsized(kernels ...abi.Kernel) (params []*abi.Param) {
+	for _, k := range kernels {
+		for i := range k.Params {
+			if k.Params[i].Kind == abi.Value && k.Params[i].Size == 0 {
+				params = append(params, &k.Params[i])
+			}
+		}
+	}
+	return params
+}
+
+// probe makes the program once more, with additions to one unit: a guard, and an empty kernel for each type
+// whose required group size holds the answer: its size, and which built-in type it is, if any.
+func (p *program) probe(unit int, guard string, params []*abi.Param) error {
+	if len(params) == 0 {
+		return nil
+	}
 	var types []string
 	var probes strings.Builder
-	probes.WriteString("\n\n#line 1 \"gosycl-probe\"\n")
+	probes.WriteString("\n\n#line 1 \"gosycl-probe\"\n" + guard)
 	for _, param := range params {
 		if slices.Contains(types, param.Type) {
 			continue
@@ -145,12 +200,19 @@ func (p *program) measure(params []*abi.Param) error {
 		fmt.Fprintf(&probes, ", 1))) void gosycl_probe_%d(void) {}\n", len(types))
 		types = append(types, param.Type)
 	}
-	source := backend.Source{Code: slices.Concat(p.units[0].Code, []byte(probes.String())), Flags: p.units[0].Flags, Headers: p.units[0].Headers}
-	probed, err := p.build(source)
+	units := slices.Clone(p.units)
+	units[unit].Code, units[unit].Object = slices.Concat(units[unit].Code, []byte(probes.String())), nil
+	var probed *program
+	var err error
+	if len(units) == 1 {
+		probed, err = p.build(units[0])
+	} else {
+		probed, err = p.link(units)
+	}
 	if err != nil {
 		return err
 	}
-	defer func() { own.Log(probed.Close()) }()
+	defer probed.drop()
 	for _, param := range params {
 		k, err := probed.newKernel("gosycl_probe_" + strconv.Itoa(slices.Index(types, param.Type)))
 		if err != nil {
