@@ -2,7 +2,14 @@ module github.com/gosycl/gosycl/bench
 
 go 1.26.0
 
-require github.com/gosycl/gosycl v0.0.0
+require (
+	github.com/gosycl/gosycl v0.0.0
+	github.com/klauspost/cpuid/v2 v2.4.2
+	golang.org/x/sys v0.51.0
+	gonum.org/v1/gonum v0.17.0
+)
+
+require github.com/ebitengine/purego v0.11.3 // indirect
 
 require (
 	github.com/ebitengine/purego v0.11.3 // indirect
