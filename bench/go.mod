@@ -11,9 +11,6 @@ require (
 
 require github.com/ebitengine/purego v0.11.3 // indirect
 
-require (
-	github.com/ebitengine/purego v0.11.3 // indirect
-	golang.org/x/sys v0.50.0 // indirect
-)
+require github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
 
 replace github.com/gosycl/gosycl => ../
