@@ -28,7 +28,8 @@ func Devices(selector string) ([]DeviceInfo, error) {
 }
 
 // Open opens the best device that a selector matches: a GPU with memory of its own, then any GPU, then the
-// rest. The selector has the grammar of ONEAPI_DEVICE_SELECTOR, which filters the devices first:
+// rest. A GPU that both back ends see is opened through Level Zero. The selector has the grammar of
+// ONEAPI_DEVICE_SELECTOR, which filters the devices first:
 //
 //	""                   any device
 //	"opencl:cpu"         a back end (opencl, level_zero, *) and a type (cpu, gpu, fpga, *)

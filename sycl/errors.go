@@ -21,6 +21,8 @@ var (
 	ErrClosed = own.ErrClosed
 	// ErrNoDevice reports that no device matches a selector. The error says what was found and what to install.
 	ErrNoDevice = core.ErrNoDevice
+	// ErrNotReady reports that a [Monitor] was asked again too soon.
+	ErrNotReady = backend.ErrNotReady
 	// ErrNotSupported reports something that the device or its driver lacks.
 	ErrNotSupported = errors.ErrUnsupported
 )

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"testing"
 
+	"github.com/gosycl/gosycl/internal/devtest"
 	"github.com/gosycl/gosycl/internal/testenv"
 	"github.com/gosycl/gosycl/sycl"
 )
@@ -11,6 +12,8 @@ import (
 // The tests that call devtest.Each are the conformance suite: one source for every back end and driver.
 
 func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestOnLevelZero(t *testing.T) { devtest.OnLevelZero(t) }
 
 var (
 	//go:embed testdata/kernels.cl
@@ -22,8 +25,8 @@ var (
 
 // slowRounds keeps the kernel "slow" busy for some tenths of a second.
 func slowRounds(info sycl.DeviceInfo) uint32 {
-	if info.Type == "gpu" && !info.Integrated {
-		return 3e7
+	if devtest.Driver(info) == "gpu" {
+		return 1e7
 	}
 	return 2e8
 }

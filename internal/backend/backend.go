@@ -22,6 +22,20 @@ type Context interface {
 	Close() error
 }
 
+// Monitored is a Context whose device has readings.
+type Monitored interface {
+	Monitor() (Monitor, error)
+}
+
+// Monitor reads a device's state, for as long as the process lives. Power and Utilization are means since
+// their previous call. Its methods may be called concurrently.
+type Monitor interface {
+	Memory() (used, total int64, err error)
+	Temperature() (celsius float64, err error)
+	Power() (watts float64, err error)
+	Utilization() (share float64, err error)
+}
+
 // QueueOptions are the properties of a queue.
 type QueueOptions struct {
 	// OutOfOrder permits the driver to reorder. One that cannot runs in order.

@@ -13,6 +13,9 @@ var (
 	ErrDeviceLost        = errors.New("UR_RESULT_ERROR_DEVICE_LOST")
 )
 
+// ErrNotReady reports a mean over a time in which the driver has counted nothing.
+var ErrNotReady = errors.New("no reading yet")
+
 // Conditions maps a driver's errors to the ones above.
 type Conditions map[error]error
 
@@ -22,7 +25,7 @@ func (c Conditions) Name(err error) error {
 		return nil
 	}
 	for native, condition := range c {
-		if errors.Is(err, native) {
+		if errors.Is(err, native) && !errors.Is(err, condition) {
 			return fmt.Errorf("%w (%w)", condition, err)
 		}
 	}

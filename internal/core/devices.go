@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/backend/levelzero"
 	"github.com/gosycl/gosycl/internal/backend/opencl"
 	"github.com/gosycl/gosycl/internal/selector"
 )
@@ -18,12 +19,14 @@ var ErrNoDevice = errors.New("no device")
 
 const selectorVariable = "ONEAPI_DEVICE_SELECTOR"
 
-// backends are in the order of preference for a device that several of them see.
+// backends are in the order of their loading. Intel's two GPU drivers each install a SIGSEGV handler, and one
+// that finds itself covered may install it again, without SA_ONSTACK. So the preferred one comes last.
 var backends = []struct {
 	name    string
 	devices func() ([]backend.Device, error)
 }{
 	{backend.OpenCL, opencl.Devices},
+	{backend.LevelZero, levelzero.Devices},
 }
 
 // Candidate is a device that can be opened.
@@ -78,10 +81,10 @@ func Select(text string) ([]Candidate, error) {
 }
 
 // rank puts GPUs first, those with memory of their own before the others, and then prefers a device that
-// can run SYCL.
+// can run SYCL. Of a GPU that both back ends see, it prefers Level Zero's.
 func rank(info backend.Info) int {
 	rank := 0
-	for _, merit := range []bool{info.Type == backend.GPU, !info.Integrated, info.SPIRV} {
+	for _, merit := range []bool{info.Type == backend.GPU, !info.Integrated, info.SPIRV, info.Backend == backend.LevelZero} {
 		rank *= 2
 		if merit {
 			rank++

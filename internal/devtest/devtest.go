@@ -11,12 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosycl/gosycl/internal/testenv"
+	"github.com/gosycl/gosycl/internal/zetest"
 	"github.com/gosycl/gosycl/sycl"
 )
 
 // Driver returns the name of a device's driver, as GOSYCL_REQUIRE spells it.
 func Driver(info sycl.DeviceInfo) string {
 	switch {
+	case info.Name == zetest.DeviceName:
+		return "test-driver"
 	case info.Type == "gpu":
 		return "gpu"
 	case info.Platform == "Portable Computing Language":

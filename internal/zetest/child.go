@@ -71,11 +71,13 @@ func findFile(t *testing.T, component string, dirs []string, names ...string) st
 	return ""
 }
 
+const leakReport = "LEAK ="
+
 // inChild runs body in a process with the environment that env returns, and has the leak checker report.
 func inChild(t *testing.T, env func() []string, body func()) {
 	t.Helper()
 	if !testenv.IsChild(t) {
-		require.NotContains(t, testenv.InChild(t, env()...), "LEAK =", "the validation layer's leak checker")
+		require.NotContains(t, testenv.InChild(t, env()...), leakReport, "the validation layer's leak checker")
 		return
 	}
 	t.Cleanup(func() { reportLeaks(t) })

@@ -89,14 +89,17 @@ func build(t *testing.T) string {
 // It can call Run or Capture only once, and its subtests share the process.
 func Run(t *testing.T, o Options, body func(*Driver)) {
 	t.Helper()
-	inChild(t, func() []string { return Env(t, o) }, func() {
-		d := Attach(t)
-		t.Cleanup(func() {
-			d.Hold(false)
-			testenv.RequireLive(t, nil)
-			assert.Empty(t, d.Violations(), "violations")
-			assert.Empty(t, d.Live(), "live handles")
-		})
-		body(d)
+	inChild(t, func() []string { return Env(t, o) }, func() { body(watch(t)) })
+}
+
+// watch attaches to the driver, and checks it when the test ends.
+func watch(t *testing.T) *Driver {
+	d := Attach(t)
+	t.Cleanup(func() {
+		d.Hold(false)
+		testenv.RequireLive(t, nil)
+		assert.Empty(t, d.Violations(), "violations")
+		assert.Empty(t, d.Live(), "live handles")
 	})
+	return d
 }
