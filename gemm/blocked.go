@@ -1,0 +1,204 @@
+package gemm
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gosycl/gosycl/gemm/internal/code"
+	"github.com/gosycl/gosycl/gemm/internal/kernel"
+)
+
+// pass says where a block lies along k. The first applies beta, and the last the bias and the clamp.
+type pass uint8
+
+const (
+	firstPass pass = 1 << iota
+	lastPass
+	passes
+)
+
+// productsPerCall bounds a call into generated code, which cannot be pre-empted, to about 100 µs.
+const productsPerCall = 1 << 18 // of vectors
+
+// worker does regions with the shared kernels, on one thread. After a failure it does nothing more.
+type worker struct {
+	*schedule
+	member  int
+	scratch *code.Scratch
+	args    kernel.Args
+	bias    unsafe.Pointer
+	err     error
+}
+
+// matrix is memory with the distance between its rows, in bytes.
+type matrix struct {
+	start unsafe.Pointer
+	ld    int
+}
+
+func (m matrix) from(row, columnBytes int) matrix {
+	return matrix{unsafe.Add(m.start, row*m.ld+columnBytes), m.ld}
+}
+
+func (w *worker) returnScratch() {
+	if w.scratch != nil {
+		w.scratch.Return(w.member)
+	}
+}
+
+// call runs a kernel, which spec describes if the ticket turns out to be void.
+func (w *worker) call(ticket *atomic.Uint64, a, b, c unsafe.Pointer, args *kernel.Args, spec func() kernel.Spec) {
+	for w.err == nil && !code.Call(code.Ticket(ticket.Load()), a, b, c, args) {
+		described := spec()
+		var found code.Ticket
+		found, w.err = code.Find(&described)
+		ticket.Store(uint64(found))
+	}
+}
+
+func (w *worker) multiply(o operands, args *kernel.Args, r region) {
+	if w.scratch == nil && (w.packA || w.packB || w.swapped) {
+		if w.scratch, w.err = code.TakeScratch(w.member); w.err != nil {
+			return
+		}
+	}
+	p, size := &w.work, w.machine.Element
+	w.args, w.bias = *args, args.Bias
+	c := matrix{o.c, p.ldc * size}
+	if !w.swapped {
+		w.blocks(matrix{o.a, p.lda * size}, matrix{o.b, p.ldb * size}, c.from(r.top, r.left*size), r)
+		return
+	}
+	// The transpose of C is made in scratch memory, a strip at a time.
+	rows, end := r.bottom-r.top, r.right
+	width := even(end-r.left, knob("swapb", 128<<10)/(rows*size), w.tileN)
+	strip := matrix{unsafe.Add(w.scratch.Start, scratchB), paddedRow(width * size)}
+	for ; r.left < end; r.left += width {
+		r.right = min(r.left+width, end)
+		part := c.from(r.left, r.top*size)
+		if p.form.epilogue().Beta != kernel.Zero {
+			w.transpose(strip, part, r.right-r.left, rows, true)
+		}
+		w.blocks(matrix{o.b, p.lda * size}, matrix{o.a, p.ldb * size}, strip, r)
+		w.transpose(part, strip, rows, r.right-r.left, false)
+	}
+}
+
+// blocks computes a region, whose first element c points to.
+func (w *worker) blocks(a, b, c matrix, r region) {
+	p, size := &w.work, w.machine.Element
+	for i := r.top; i < r.bottom; i += w.blockM {
+		rows := min(w.blockM, r.bottom-i)
+		for l := 0; l < p.k; l += w.blockK {
+			depth, at := min(w.blockK, p.k-l), pass(0)
+			if l == 0 {
+				at |= firstPass
+			}
+			if l+depth == p.k {
+				at |= lastPass
+			}
+			blockA := w.blockOfA(a, i, l, rows, depth)
+			for j := r.left; j < r.right; j += w.blockN {
+				columns := min(w.blockN, r.right-j)
+				blockB := w.blockOfB(b, l, j, depth, columns)
+				w.tiles(blockA, blockB, c.from(i-r.top, (j-r.left)*size), region{i, i + rows, j, j + columns}, depth, at)
+			}
+		}
+	}
+}
+
+func (w *worker) blockOfA(a matrix, i, l, rows, depth int) matrix {
+	size := w.machine.Element
+	if !w.work.form.has(transA) {
+		return a.from(i, l*size)
+	}
+	block := a.from(l, i*size)
+	if !w.packA {
+		return block
+	}
+	packed := matrix{unsafe.Add(w.scratch.Start, scratchB), paddedRow(depth * size)}
+	w.transpose(packed, block, depth, rows, true)
+	return packed
+}
+
+// blockOfB also sets the distance between the tiles' parts of the block.
+func (w *worker) blockOfB(b matrix, l, j, depth, columns int) matrix {
+	p, size := &w.work, w.machine.Element
+	panelRow := w.tileN * size
+	if p.form.has(packedB) {
+		w.args.Panel = p.k * panelRow
+		return matrix{unsafe.Add(b.start, j*p.k*size+l*panelRow), panelRow}
+	}
+	if p.form.has(transB) {
+		b = b.from(j, l*size)
+	} else {
+		b = b.from(l, j*size)
+	}
+	switch {
+	case w.job == kernel.Dot:
+		if w.packB {
+			packed := matrix{w.scratch.Start, paddedRow(depth * size)}
+			w.transpose(packed, b, depth, columns, true)
+			b = packed
+		}
+		w.args.Panel = w.tileN * b.ld
+	case w.packB:
+		w.args.Panel = depth * panelRow
+		w.packPanels(w.scratch.Start, w.args.Panel, b, p.form.has(transB), depth, columns)
+		b = matrix{w.scratch.Start, panelRow}
+	default:
+		w.args.Panel = panelRow
+	}
+	return b
+}
+
+// tiles adds the product of two blocks to a region of C.
+func (w *worker) tiles(a, b, c matrix, r region, depth int, at pass) {
+	size, args := w.machine.Element, &w.args
+	step, rowOfA := 4, a.ld
+	if w.job == kernel.Dot {
+		step = w.machine.Lanes()
+	} else if w.work.form.has(transA) && !w.packA {
+		rowOfA = size
+	}
+	columns := r.right - r.left
+	args.LDA, args.LDB, args.LDC = a.ld, b.ld, c.ld
+	args.ColumnTiles, args.Tail = columns/w.tileN, columns%w.tileN
+	args.Turns, args.Rest = depth/step, depth%step
+
+	// However shallow the block, each element of C may take a cache miss.
+	most := max(1, productsPerCall*w.machine.Lanes()/(w.tileM*roundUp(columns, w.tileN)*max(depth, 128)))
+	for i := r.top; i < r.bottom; {
+		height, last := w.tileM, 0
+		if args.RowTiles = min((r.bottom-i)/height, most); args.RowTiles == 0 {
+			args.RowTiles, height, last = 1, r.bottom-i, 1
+		}
+		switch w.work.form.epilogue().Bias {
+		case kernel.PerRow:
+			args.Bias = unsafe.Add(w.bias, i*size)
+		case kernel.PerColumn:
+			args.Bias = unsafe.Add(w.bias, r.left*size)
+		}
+		w.call(&w.tickets[at][last], unsafe.Add(a.start, (i-r.top)*rowOfA), b.start, c.from(i-r.top, 0).start, args,
+			func() kernel.Spec { return w.sharedSpec(height, at) })
+		i += args.RowTiles * height
+	}
+}
+
+// sharedSpec describes a kernel with as few constants as will do, so that many problems can use it.
+func (s *schedule) sharedSpec(height int, at pass) kernel.Spec {
+	spec := s.spec()
+	spec.TileM, spec.N, spec.Fetch = height, s.work.n%s.tileN, s.prefetch
+	if at&firstPass == 0 {
+		spec.Beta = kernel.One
+	}
+	if at&lastPass == 0 {
+		spec.Bias, spec.Clamp = kernel.NoBias, false
+	} else if s.job == kernel.Dot {
+		spec.K = s.work.k % spec.Step()
+	}
+	if s.job == kernel.Outer && (s.packB || s.work.form.has(packedB)) {
+		spec.LDB, spec.Padded = s.tileN*s.machine.Element, true
+	}
+	return spec
+}

@@ -1,0 +1,36 @@
+package code
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gosycl/gosycl/gemm/internal/kernel"
+)
+
+const pageBytes = 4096
+
+// frameBytes is for the assembly, whose frames are written out.
+const frameBytes = kernel.FrameBytes
+
+// Call runs a kernel, unless its ticket is void.
+//
+//go:noescape
+func Call(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Args) (ran bool)
+
+// Call jumps to one of these, which are declared so that the garbage collector knows their arguments.
+
+func plain(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Args) (ran bool)       //nolint:unused // see above
+func withScratch(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Args) (ran bool) //nolint:unused // see above
+
+func reserve(bytes int) ([]byte, error) {
+	return unix.Mmap(-1, 0, bytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+}
+
+func makeExecutable(pages []byte) error { return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC) }
+
+// unmap cannot fail on a whole mapping.
+func unmap(mapping []byte) { _ = unix.Munmap(mapping) }
+
+// preferHugePages is only advice.
+func preferHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }

@@ -1,0 +1,134 @@
+// Package kernel generates the machine code of the GEMM. One generator serves AVX2 and AVX-512, float32 and
+// float64, and sizes that are constants of the code as well as ones that arrive with the call.
+//
+// A kernel is entered with A in RSI, B in RDX, C in R10, scratch memory in R8, *Args in RDI, and FrameBytes
+// of its own above the return address. It keeps only RSP and RBP.
+package kernel
+
+import "unsafe"
+
+// Machine is a vector width and an element size, in bytes.
+type Machine struct{ Vector, Element int }
+
+// The vector widths.
+const (
+	AVX2   = 32
+	AVX512 = 64
+)
+
+// Lanes returns the elements in a vector.
+func (m Machine) Lanes() int { return m.Vector / m.Element }
+
+// Registers returns the number of vector registers.
+func (m Machine) Registers() int { return m.Vector / 2 }
+
+// Job is what a kernel does.
+type Job uint8
+
+// The jobs.
+const (
+	// Outer multiplies by outer products: vectors run along the rows of B and C, and elements of A are broadcast.
+	Outer Job = iota
+	// Dot multiplies A by the transpose of B, with vectors running along the rows of both.
+	Dot
+	// Transpose writes the transpose of A, which has M rows and N columns, to C.
+	Transpose
+	// Panels copies the rows of A to C, each TileN columns to a panel of their own.
+	Panels
+)
+
+// Factor is what is known of alpha or beta.
+type Factor uint8
+
+// The factors. Alpha is never Zero.
+const (
+	Zero Factor = iota
+	One
+	Any
+)
+
+// Bias says what a bias has a value for.
+type Bias uint8
+
+// The biases.
+const (
+	NoBias Bias = iota
+	PerRow
+	PerColumn
+)
+
+// Epilogue is what happens to a tile's sums: C = clamp(alpha*sum + beta*C + bias).
+type Epilogue struct {
+	Alpha, Beta Factor
+	Bias        Bias
+	Clamp       bool
+}
+
+// Spec describes a kernel completely. A kernel works through rows of tiles, from left to right.
+type Spec struct {
+	Machine
+	Job Job
+	Epilogue
+	TileM, TileN int
+
+	// A Whole kernel has M, N and K for its sizes. Any other takes its counts from Args: it does RowTiles
+	// rows of ColumnTiles tiles, each followed by one of N columns if Tail is set, and K is the depth
+	// modulo Step where that is a vector.
+	Whole   bool
+	M, N, K int
+	// LDA, LDB and LDC are in bytes. Those that are 0 come from Args.
+	LDA, LDB, LDC int
+
+	// TransA and TransB are for Outer. TransB needs Whole, and ScratchBytes of memory.
+	TransA, TransB bool
+	// Padded says that the rows of Outer's B, or of Transpose's C, have room up to a whole vector. Reading it
+	// gives zeros.
+	Padded bool
+	Fetch  Prefetch
+}
+
+// Prefetch says what a kernel asks the caches for.
+type Prefetch struct {
+	// C is fetched as a tile starts.
+	C bool
+	// A and B are how many bytes ahead of each load to fetch, or 0.
+	A, B int
+	// Stream is how many lines to fetch in each turn of the inner loop, going on from Args.Stream.
+	Stream int
+}
+
+// MaxRows bounds the rows that a tile addresses with a stride that is not a constant.
+const MaxRows = 2 * rowsPerBase
+
+// Step returns the depth of one turn of the inner loop.
+func (s *Spec) Step() int {
+	if s.Job == Dot {
+		return s.Lanes()
+	}
+	return 4
+}
+
+// ScratchBytes returns the memory that a kernel with TransB needs. It must be aligned to a vector.
+func (s *Spec) ScratchBytes() int { return s.K * roundUp(s.N*s.Element, s.Vector) }
+
+// Args are the values that are not constants of a kernel. It only reads them.
+type Args struct {
+	// These hold an element in their low bytes.
+	Alpha, Beta, Low, High uint64
+	Bias                   unsafe.Pointer
+
+	LDA, LDB, LDC int
+	// Panel is the distance in bytes from one tile's part of B to the next, and between the panels of Panels.
+	Panel                       int
+	RowTiles, ColumnTiles, Tail int
+	// Turns and Rest are the depth divided by Step, and what remains.
+	Turns, Rest int
+	// Stream is memory that will be needed next, and StreamStep the bytes to go on by in each turn.
+	Stream     uintptr
+	StreamStep int
+}
+
+// FrameBytes is the stack that a kernel uses for its counters.
+const FrameBytes = 32
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }

@@ -1,0 +1,87 @@
+package gemm
+
+import (
+	"unsafe"
+
+	"github.com/gosycl/gosycl/gemm/internal/kernel"
+)
+
+// problem is all that decides how a product is done.
+type problem struct {
+	m, n, k, lda, ldb, ldc int
+	form                   form
+}
+
+// form holds a problem's small facts in one word, which is quick to build and to compare.
+type form uint32
+
+const (
+	transA form = 1 << iota
+	transB
+	double
+	// packedB is a B that Pack has laid out.
+	packedB
+	clamped
+
+	// These hold a kernel.Factor or a kernel.Bias each.
+	alphaShift, betaShift, biasShift      = 8, 10, 12
+	biasBits                         form = 3 << biasShift
+)
+
+func transposes(tA, tB Transpose) (f form) {
+	if tA {
+		f = transA
+	}
+	if tB {
+		f |= transB
+	}
+	return f
+}
+
+func (f form) has(flag form) bool { return f&flag != 0 }
+
+func (f form) elementBytes() int {
+	if f.has(double) {
+		return 8
+	}
+	return 4
+}
+
+func (f form) epilogue() kernel.Epilogue {
+	return kernel.Epilogue{
+		Alpha: kernel.Factor(f >> alphaShift & 3), Beta: kernel.Factor(f >> betaShift & 3),
+		Bias: kernel.Bias(f >> biasShift & 3), Clamp: f.has(clamped),
+	}
+}
+
+func factor[T Float](x T) form {
+	switch x {
+	case 0:
+		return form(kernel.Zero)
+	case 1:
+		return form(kernel.One)
+	}
+	return form(kernel.Any)
+}
+
+// transposed returns the problem that computes the transpose of C, as op(B)ᵀ op(A)ᵀ.
+func (p problem) transposed() problem {
+	f := p.form&^(transA|transB|biasBits) | transposes(Transpose(!p.form.has(transB)), Transpose(!p.form.has(transA)))
+	switch p.form.epilogue().Bias {
+	case kernel.PerRow:
+		f |= form(kernel.PerColumn) << biasShift
+	case kernel.PerColumn:
+		f |= form(kernel.PerRow) << biasShift
+	}
+	return problem{p.n, p.m, p.k, p.ldb, p.lda, p.ldc, f}
+}
+
+func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+func start[T Float](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
+
+// scalar returns the element in one of the words of kernel.Args.
+func scalar[T Float](word *uint64) *T { return (*T)(unsafe.Pointer(word)) }
+
+func ceilDiv(n, d int) int    { return (n + d - 1) / d }
+func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }
