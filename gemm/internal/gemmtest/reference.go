@@ -81,8 +81,8 @@ func (c *Call[T]) expected(item, i, j int, before T) (want, tolerance float64) {
 }
 
 // effort is the number of multiplications that the reference may do for one product. Past it, the reference
-// takes a sample that has an element of every row and every column, the corner, and elements that are not
-// finite or have not changed.
+// takes a sample that has an element of every row and every column, the corner, and elements that are
+// NaN or have not changed.
 const effort = 1 << 17
 
 // verify checks C against the reference. before holds its rows as they were, without padding.
@@ -94,7 +94,7 @@ func (c *Call[T]) verify(before []T, r *rand.Rand) error {
 		got := float64(c.C[item*result.stride+i*c.LDC+j])
 		right := got == want || math.Abs(got-want) <= tolerance || math.IsNaN(got) && math.IsNaN(want)
 		if !right && err == nil {
-			err = fmt.Errorf("C[%d][%d] of product %d is %v, want %v ± %.2g", i, j, item, got, want, tolerance)
+			err = fmt.Errorf("element [%d][%d] of product %d is %v, want %v ± %.2g", i, j, item, got, want, tolerance)
 		}
 	}
 	suspects := c.M + c.N
@@ -108,7 +108,7 @@ func (c *Call[T]) verify(before []T, r *rand.Rand) error {
 		for i := range c.M {
 			check(item, i, r.IntN(c.N))
 			for j, got := range c.C[item*result.stride+i*c.LDC:][:c.N] {
-				if suspects > 0 && (got-got != 0 || got == before[(item*c.M+i)*c.N+j]) {
+				if suspects > 0 && (math.IsNaN(float64(got)) || got == before[(item*c.M+i)*c.N+j]) {
 					check(item, i, j)
 					suspects--
 				}

@@ -1,0 +1,26 @@
+.PHONY: help demo test lint setup setup-bench test-hardware
+
+# A file's name stays text, whatever it holds.
+override IMAGE := $(value IMAGE)
+export IMAGE
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+demo: ## Filter an image (IMAGE=photo.jpg, or a drawn one) and time the GEMM; installs a driver if there is none
+	@scripts/demo.sh
+
+test: setup ## Run the tests without cgo, and with cgo under the race detector
+	@scripts/test.sh
+
+lint: ## Run golangci-lint, and vet the code for every platform
+	@scripts/lint.sh
+
+setup: ## Install the drivers and tools that the tests use
+	@scripts/setup.sh test
+
+setup-bench: ## Install the libraries that the benchmarks compare with
+	@scripts/setup.sh bench
+
+test-hardware: ## Run the tests that need a GPU
+	@scripts/test-hardware.sh
