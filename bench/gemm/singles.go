@@ -1,0 +1,113 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gosycl/gosycl/bench/internal/measure"
+	"github.com/gosycl/gosycl/gemm"
+	"github.com/gosycl/gosycl/gemm/gonumblas"
+)
+
+// singles are the measurements that are not a race over a class of shapes.
+var singles = []string{"peak", "gonum", "first"}
+
+// besidePeak sets one thread at 1024³ beside a loop of nothing but FMAs.
+func besidePeak[T float](b *bench) (string, error) {
+	p, err := newProblem[T](b.memory, shape{m: 1024, n: 1024, k: 1024}, plain)
+	if err != nil {
+		return "", err
+	}
+	repeat, err := p.ours(plain, 1)
+	if err != nil {
+		return "", err
+	}
+	loop, flops := b.peak()
+	fma, err := b.start(loop, 1)
+	if err != nil {
+		return "", err
+	}
+	defer fma.stop()
+	seconds, err := measure.Best(20*b.budget, measure.Timed(repeat), fma.loop(p.request))
+	if err != nil {
+		return "", err
+	}
+	ours, peak := p.flops()/seconds[0]/1e9, flops*4/float64(sizeOf[T]())/seconds[1]/1e9
+	return fmt.Sprintf("%T, 1024³ on one thread: %.1f GFLOP/s, %.1f%% of the %s peak of %.1f", T(0), ours, 100*ours/peak, fma.about, peak), nil
+}
+
+// besideGonum times mat.Dense.Mul with the adapter and without. Both use all cores.
+func besideGonum(b *bench) (string, error) {
+	const n = 512
+	p, err := newProblem[float64](b.memory, shape{m: n, n: n, k: n}, plain)
+	if err != nil {
+		return "", err
+	}
+	x, y, z := mat.NewDense(n, n, p.a), mat.NewDense(n, n, p.b), mat.NewDense(n, n, p.c)
+	var loops []measure.Loop
+	var results [][]float64
+	for _, implementation := range []blas.Float64{gonumblas.Implementation{}, gonum.Implementation{}} {
+		loop := quietAfter(measure.Timed(func(calls int) error {
+			blas64.Use(implementation)
+			for range calls {
+				z.Mul(x, y)
+			}
+			return nil
+		}))
+		_, _ = loop(0, 1)
+		loops, results = append(loops, loop), append(results, p.takeResult())
+	}
+	if err := agree(results[0], results[1], n); err != nil {
+		return "", fmt.Errorf("gonum disagrees: %w", err)
+	}
+	seconds, err := measure.Best(10*b.budget, loops...)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("gonum's mat.Dense.Mul at 512³: %.1f GFLOP/s with the adapter and %.1f without, %.1f×",
+		p.flops()/seconds[0]/1e9, p.flops()/seconds[1]/1e9, seconds[1]/seconds[0]), nil
+}
+
+// firstCall measures how much longer the first call of a shape takes than later ones, from an empty table.
+func firstCall[T float](b *bench) (string, error) {
+	var lines []string
+	for _, c := range []class{classes[0], {name: "medium", draw: func(r sides) shape {
+		return shape{m: r.wide(1, 256), n: r.wide(1, 256), k: r.wide(33, 256)}
+	}}} {
+		var extra []time.Duration
+		for _, s := range c.shapes(b.seed, 2*b.count) {
+			p, err := newProblem[T](b.memory, s, plain)
+			if err != nil {
+				return "", err
+			}
+			repeat, err := p.ours(plain, 1)
+			if err != nil {
+				return "", err
+			}
+			var first, later []time.Duration
+			for range 3 {
+				gemm.Release()
+				for _, times := range []*[]time.Duration{&first, &later} {
+					took, err := measure.Timed(repeat)(0, 1)
+					if err != nil {
+						return "", err
+					}
+					*times = append(*times, took)
+				}
+			}
+			extra = append(extra, slices.Min(first)-slices.Min(later))
+		}
+		slices.Sort(extra)
+		lines = append(lines, fmt.Sprintf("%s shapes %d µs (worst %d)", c.name, extra[len(extra)/2].Microseconds(), slices.Max(extra).Microseconds()))
+	}
+	return fmt.Sprintf("%T, median extra time of a first call: %s", T(0), strings.Join(lines, ", ")), nil
+}
