@@ -69,7 +69,13 @@ func compare[T float32 | float64](t *testing.T, ourMM, theirMM gemmFunc[T], ourM
 			return func(c []T) { f(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) }
 		}
 		mv := func(f gemvFunc[T]) func([]T) {
-			return func(y []T) { f(tA, m, n, alpha, a, lda, b, incX, beta, y, incY) }
+			return func(y []T) {
+				// With beta = 0, gonum 0.17's Sgemv clears all of y, also past the vector's end.
+				if tA != blas.NoTrans && incY == 1 && n > 0 {
+					y = y[:min(len(y), n)]
+				}
+				f(tA, m, n, alpha, a, lda, b, incX, beta, y, incY)
+			}
 		}
 		same(mm(ourMM), mm(theirMM))
 		same(mv(ourMV), mv(theirMV))
