@@ -1,0 +1,2 @@
+// Package outside tests gosycl as its users get it: from another module, built without cgo.
+package outside
