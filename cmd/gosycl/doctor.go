@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"text/tabwriter"
@@ -47,10 +48,11 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
+const gpuAccess = "If there is an Intel GPU, give the user access to /dev/dri, usually through the group render."
+
 // drivers are those that gosycl is meant for. Any other OpenCL driver shows among the devices.
 var drivers = []struct{ part, soname, advice string }{
-	{"Intel GPU driver, Level Zero", "libze_intel_gpu.so", "For an Intel GPU, install libze-intel-gpu1 (intel-opencl-icd on Debian 12), " +
-		"and give the user access to /dev/dri, usually through the group render."},
+	{"Intel GPU driver, Level Zero", "libze_intel_gpu.so", "For an Intel GPU, install libze-intel-gpu1 (intel-opencl-icd on Debian 12)."},
 	{"Intel GPU driver, OpenCL", "libigdrcl.so", "For an Intel GPU, install intel-opencl-icd."},
 	{"Intel CPU driver", "libintelocl.so", "To run SYCL C++ without a GPU, run `make setup`, or install intel-opencl-rt from conda-forge and name its prefix in GOSYCL_PREFIX."},
 	{"PoCL", "libpocl.so", "To run OpenCL C without a GPU, install pocl-opencl-icd."},
@@ -74,6 +76,10 @@ func examine(ctx context.Context) (findings []finding) {
 		check(d.part, func() (string, error) {
 			if path := regexp.MustCompile(`/.*` + regexp.QuoteMeta(d.soname) + `.*`).Find(mappings); path != nil {
 				return string(path), nil
+			}
+			// The Level Zero loader unloads a driver that finds no GPU.
+			if files, _ := filepath.Glob("/usr/lib/*/" + d.soname + ".1"); len(files) > 0 {
+				return files[0] + ", not in use\n" + gpuAccess, nil
 			}
 			return "", fmt.Errorf("%s was not loaded\n%s", d.soname, d.advice)
 		})

@@ -48,9 +48,9 @@ func (s Suite[T]) runner(t *testing.T) *runner[T] {
 	return &runner[T]{Suite: s, t: t, Rand: rand.New(rand.NewPCG(1, uint64(crc32.ChecksumIEEE([]byte(t.Name())))))}
 }
 
-// sample is check for the long lists, of which -short takes one in eight.
+// sample is check for the long lists, of which -short takes one in sixteen.
 func (r *runner[T]) sample(c Call[T]) {
-	if !testing.Short() || r.IntN(8) == 0 {
+	if !testing.Short() || r.IntN(16) == 0 {
 		r.check(c)
 	}
 }
