@@ -10,6 +10,7 @@ import (
 
 	"github.com/gosycl/gosycl/cache"
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/libc"
 	"github.com/gosycl/gosycl/internal/own"
 )
 
@@ -58,6 +59,7 @@ func (b *Builder) reclaim() {
 			other.ClearCache()
 		}
 	}
+	libc.Trim()
 }
 
 // ClearCache drops the programs and kernels that are kept in memory.

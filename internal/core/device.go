@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/libc"
 	"github.com/gosycl/gosycl/internal/own"
 )
 
@@ -32,7 +33,10 @@ func (c Candidate) Open() (*Device, error) {
 		return nil, fmt.Errorf("open %s (%s): %w", c.Info.ID, c.Info.Name, err)
 	}
 	context := &Context{Info: c.Info, native: native}
-	context.Init(own.Context, nil, native.Close)
+	context.Init(own.Context, nil, func() error {
+		defer libc.Trim()
+		return native.Close()
+	})
 	defer context.Drop()
 
 	zeroing, err := context.NewQueue(backend.QueueOptions{})

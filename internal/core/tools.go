@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gosycl/gosycl/internal/libc"
 	"github.com/gosycl/gosycl/internal/own"
 	"github.com/gosycl/gosycl/internal/worker"
 	"github.com/gosycl/gosycl/ocl/ocloc"
@@ -61,15 +62,16 @@ type slots chan struct{}
 
 // Loading a binary is quick, and does not wait behind compiles.
 var (
-	compileSlots = make(slots, max(2, runtime.GOMAXPROCS(0)))
-	loadSlots    = make(slots, cap(compileSlots))
+	compileSlots = make(slots, min(max(2, runtime.GOMAXPROCS(0)), 8))
+	loadSlots    = make(slots, min(cap(compileSlots), 4))
 )
 
-func (s slots) run(ctx context.Context, f func() error) error {
+func (s slots) run(ctx context.Context, f func() error) (err error) {
 	select {
 	case s <- struct{}{}:
 		defer func() { <-s }()
-		return f()
+		libc.OnKnownThread(func() { err = f() })
+		return err
 	case <-ctx.Done():
 		return ctx.Err()
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/gosycl/gosycl/ocl"
 )
 
+const argInfoFlag = "-cl-kernel-arg-info"
+
 // options are flags in the form that OpenCL takes: one string, in which drivers disagree on quoting (PoCL 3.1
 // has none that works). So nothing that needs quotes goes into it.
 type options struct {
@@ -27,7 +29,7 @@ func (o *options) set(source backend.Source) error {
 	var macros strings.Builder
 	isText := source.Language == backend.OpenCLC
 	if isText {
-		o.flags = append(o.flags, "-cl-kernel-arg-info")
+		o.flags = append(o.flags, argInfoFlag)
 	}
 	for _, flag := range source.Flags {
 		switch option, value := flag[:min(2, len(flag))], flag[min(2, len(flag)):]; {

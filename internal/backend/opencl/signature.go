@@ -52,23 +52,27 @@ func (b builtin) describe(p *abi.Param) {
 func (*clContext) Describe(built backend.Program, d *backend.Description) error {
 	p := built.(*program)
 	kernels, err := p.signatures(d.Kernels)
+	if errors.Is(err, ocl.ErrKernelArgInfoNotAvailable) {
+		kernels, err = p.signaturesFromSource(d.Kernels)
+	}
 	d.Kernels, d.Stateful = append(d.Kernels, kernels...), d.Stateful || p.stateful()
 	p.units = nil
 	return conditions.Name(err)
 }
 
-// stateful errs on the side of true. OpenCL C has had global variables since 2.0, and a driver that does not
-// claim to support them may compile them all the same, without counting them.
+// stateful errs on the side of true. OpenCL C has had variables since 2.0, which only a flag selects. Intel's CPU
+// driver counts constants among them, and a driver that does not claim to support them may not count them at all.
 func (p *program) stateful() bool {
-	size, err := ocl.Info[int](ocl.For(p.api.GetProgramBuildInfo, p.id), p.handle, ocl.ProgramBuildGlobalVariableTotalSize)
-	if limit, _ := ocl.Info[int](p.api.GetDeviceInfo, p.id, ocl.DeviceMaxGlobalVariableSize); err == nil && limit > 0 {
-		return size > 0
+	modern := func(flag string) bool {
+		version, ok := strings.CutPrefix(flag, "-cl-std=")
+		return ok && !strings.HasPrefix(strings.ToUpper(version), "CL1.")
 	}
-	return slices.ContainsFunc(p.units, func(unit backend.Source) bool {
-		return slices.ContainsFunc(unit.Flags, func(flag string) bool {
-			return strings.HasPrefix(flag, "-cl-std=") && !strings.HasPrefix(strings.ToUpper(flag), "-CL-STD=CL1.")
-		})
-	})
+	if !slices.ContainsFunc(p.units, func(unit backend.Source) bool { return slices.ContainsFunc(unit.Flags, modern) }) {
+		return false
+	}
+	size, err := ocl.Info[int](ocl.For(p.api.GetProgramBuildInfo, p.id), p.handle, ocl.ProgramBuildGlobalVariableTotalSize)
+	limit, _ := ocl.Info[int](p.api.GetDeviceInfo, p.id, ocl.DeviceMaxGlobalVariableSize)
+	return err != nil || limit == 0 || size > 0
 }
 
 func (p *program) signatures(known []abi.Kernel) ([]abi.Kernel, error) {
@@ -91,6 +95,22 @@ func (p *program) signatures(known []abi.Kernel) ([]abi.Kernel, error) {
 		return nil, fmt.Errorf("measure the types of parameters: %w", err)
 	}
 	return kernels, nil
+}
+
+// signaturesFromSource is for Intel's CPU driver 2025, which tells no parameters once a linked object has been a binary.
+func (p *program) signaturesFromSource(known []abi.Kernel) ([]abi.Kernel, error) {
+	units := slices.Clone(p.units)
+	for i := range units {
+		if units[i].Object = nil; units[i].Language == backend.SPIRV {
+			units[i].Flags = append(slices.Clip(units[i].Flags), argInfoFlag)
+		}
+	}
+	twin, err := p.link(units)
+	if err != nil {
+		return nil, err
+	}
+	defer twin.drop()
+	return twin.signatures(known)
 }
 
 func (p *program) params(name string) ([]abi.Param, error) {
