@@ -165,25 +165,40 @@ func (k *kernel) param(index uint32) (abi.Param, error) {
 // PoCL accepts a value of any size for them.
 func (p *program) measure(kernels []abi.Kernel) error {
 	if len(p.units) == 1 {
-		return p.probe(0, "", unsized(kernels...))
+		return p.probe(0, unsized(kernels...))
 	}
 	// One name may be two types in two units, so a kernel's are measured in a unit that declares the kernel.
 	for _, k := range kernels {
-		var err error
-		for i, unit := range p.units {
-			if unit.Language != backend.OpenCLC {
-				continue
-			}
-			err = p.probe(i, "enum { gosycl_declared = __builtin_types_compatible_p(__typeof__("+k.Name+"), int) };\n", unsized(k))
-			if _, elsewhere := errors.AsType[*buildlog.Error](err); !elsewhere {
-				break
-			}
+		params := unsized(k)
+		if len(params) == 0 {
+			continue
+		}
+		unit, err := p.unitThatDeclares(k.Name)
+		if err == nil {
+			err = p.probe(unit, params)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// unitThatDeclares finds a unit in which the name is taken. OpenCL C has no other way to mention a function than to call it.
+func (p *program) unitThatDeclares(name string) (int, error) {
+	for i, unit := range p.units {
+		if unit.Language != backend.OpenCLC {
+			continue
+		}
+		unit.Code = slices.Concat(unit.Code, []byte("\n\nenum { "+name+" };"))
+		_, err := p.Compile(unit)
+		if _, taken := errors.AsType[*buildlog.Error](err); taken {
+			return i, nil
+		} else if err != nil {
+			return 0, err
+		}
+	}
+	return 0, fmt.Errorf("no unit declares %s", name)
 }
 
 func unsized(kernels ...abi.Kernel) (params []*abi.Param) {
@@ -197,15 +212,15 @@ func unsized(kernels ...abi.Kernel) (params []*abi.Param) {
 	return params
 }
 
-// probe makes the program once more, with additions to one unit: a guard, and an empty kernel for each type
-// whose required group size holds the answer: its size, and which built-in type it is, if any.
-func (p *program) probe(unit int, guard string, params []*abi.Param) error {
+// probe makes the program once more, with an empty kernel added to one unit for each type. Its
+// required group size holds the answer: its size, and which built-in type it is, if any.
+func (p *program) probe(unit int, params []*abi.Param) error {
 	if len(params) == 0 {
 		return nil
 	}
 	var types []string
 	var probes strings.Builder
-	probes.WriteString("\n\n#line 1 \"gosycl-probe\"\n" + guard)
+	probes.WriteString("\n\n#line 1 \"gosycl-probe\"\n")
 	for _, param := range params {
 		if slices.Contains(types, param.Type) {
 			continue
