@@ -93,7 +93,7 @@ func (q *Queue) Barrier(after ...*Event) (*Event, error) {
 }
 
 // Wait returns once every command that was submitted before it has ended. It returns the first failure of
-// a command since the last Wait.
+// a command, or of a graph's host function, since the last Wait.
 func (q *Queue) Wait(ctx context.Context) error {
 	queue, err := acquire("queue", q.ref())
 	if err != nil {

@@ -30,11 +30,17 @@ func (k *Kernel) decode(args []Arg, values []any) error {
 	if len(values) != len(params) {
 		return k.errorf("takes %d arguments, got %d", len(params), len(values))
 	}
-	localBytes := k.limits.LocalBytes
 	for i := range values {
 		if err := k.decodeOne(&args[i], &params[i], &values[i]); err != nil {
 			return k.argumentError(i, err)
 		}
+	}
+	return k.checkLocal(args)
+}
+
+func (k *Kernel) checkLocal(args []Arg) error {
+	localBytes := k.limits.LocalBytes
+	for i := range args {
 		localBytes += args[i].LocalBytes
 	}
 	if limit := k.context.Info.LocalMemory; localBytes > limit {
@@ -126,8 +132,8 @@ func goSpelling(p *abi.Param) string {
 }
 
 func (k *Kernel) checkView(p *abi.Param, v *View) error {
-	if v.memory.context != k.context {
-		return fmt.Errorf("the buffer %w", errForeign)
+	if err := v.CheckOwner(k.context); err != nil {
+		return err
 	}
 	if !holds(v.Element.Scalar, p.Scalar) {
 		return fmt.Errorf("want a buffer of %v, got one of %v; sycl.As changes the element type", p.Scalar, v.Element.Go)

@@ -111,6 +111,9 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if r := q.Recorder(); r != nil {
+		return recordTransfer(r, c)
+	}
 	if q.Options.OutOfOrder && !q.idle() {
 		if _, err := q.submit(&Command{Op: OpBarrier}, nil, false); err != nil {
 			return err
@@ -125,10 +128,13 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 
 // submit is Submit with the kernel, if there is one, locked.
 func (q *Queue) submit(c *Command, after []*Event, signal bool) (*Event, error) {
+	if r := q.Recorder(); r != nil {
+		return q.record(r, c, after, signal)
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
-	case !c.empty():
+	case !c.Empty():
 	case signal:
 		return q.enqueue(&Command{Op: OpBarrier}, after, signal) // there is nothing to do, but an event is owed
 	default:
@@ -140,7 +146,8 @@ func (q *Queue) submit(c *Command, after []*Event, signal bool) (*Event, error) 
 	return q.enqueue(c, after, signal)
 }
 
-func (c *Command) empty() bool {
+// Empty reports whether there is nothing to do.
+func (c *Command) Empty() bool {
 	switch c.Op {
 	case OpBarrier, OpTag:
 		return false
@@ -152,8 +159,20 @@ func (c *Command) empty() bool {
 	return c.Dst.Size == 0
 }
 
-// fill repeats a pattern of any length, where drivers take only some.
-func (q *Queue) fill(dst *View, pattern []byte, after []*Event, signal bool) (*Event, error) {
+// Parts yields the calls to a driver that c takes, which must run in order: none if c is empty, and
+// otherwise c itself, unless it is a fill. That may have a pattern of any length, where drivers take only some.
+// The views of a fill's parts have no references of their own.
+func (c *Command) Parts(yield func(*Command) bool) {
+	switch {
+	case c.Empty():
+	case c.Op == OpFill:
+		fillParts(c.Dst, c.Host, yield)
+	default:
+		yield(c)
+	}
+}
+
+func fillParts(dst *View, pattern []byte, yield func(*Command) bool) {
 	if bytes.Count(pattern, pattern[:1]) == len(pattern) {
 		// Drivers fill element by element, so the longest pattern is the fastest.
 		longest := 1 << bits.TrailingZeros(uint(dst.offset|dst.Size|backend.MaxFillPattern))
@@ -161,18 +180,29 @@ func (q *Queue) fill(dst *View, pattern []byte, after []*Event, signal bool) (*E
 	}
 	n := len(pattern)
 	if n <= backend.MaxFillPattern && n&(n-1) == 0 && dst.offset%n == 0 {
-		return q.enqueue(&Command{Op: OpFill, Dst: dst, Host: pattern}, after, signal)
+		yield(&Command{Op: OpFill, Dst: dst, Host: pattern})
+		return
 	}
 
 	// Write the first element, then keep doubling what is there.
 	part := func(offset, size int) *View {
 		return &View{memory: dst.memory, offset: dst.offset + offset, Size: size}
 	}
-	e, err := q.enqueue(&Command{Op: OpWrite, Dst: part(0, n), Host: bytes.Clone(pattern)}, after, true)
-	for ; err == nil && n < dst.Size; n *= 2 {
+	more := yield(&Command{Op: OpWrite, Dst: part(0, n), Host: bytes.Clone(pattern)})
+	for ; more && n < dst.Size; n *= 2 {
 		size := min(n, dst.Size-n)
-		e, err = q.enqueue(&Command{Op: OpCopy, Dst: part(n, size), Src: part(0, size)}, []*Event{e}, true)
+		more = yield(&Command{Op: OpCopy, Dst: part(n, size), Src: part(0, size)})
 	}
+}
+
+func (q *Queue) fill(dst *View, pattern []byte, after []*Event, signal bool) (e *Event, err error) {
+	fillParts(dst, pattern, func(part *Command) bool {
+		if e != nil {
+			after = []*Event{e}
+		}
+		e, err = q.enqueue(part, after, signal || part.Op != OpFill)
+		return err == nil
+	})
 	return e, err
 }
 

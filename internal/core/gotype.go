@@ -91,6 +91,22 @@ func Elements[T any](b []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(*new(T))))
 }
 
+// BufferOf returns the reference that a *sycl.Buffer of any element type is, and whether value is one.
+func BufferOf(value any) (*own.Ref[View], bool) {
+	if value == nil || !TypeOf(reflect.TypeOf(value)).isBuffer {
+		return nil, false
+	}
+	return bufferRef(&value), true
+}
+
+// RangeOf returns the one field of a sycl.NDRange, which that package does not export.
+func RangeOf[NDRange any](r *NDRange) *Range {
+	if reflect.TypeFor[NDRange]().Field(0).Type != reflect.TypeFor[Range]() {
+		panic("core: RangeOf takes a sycl.NDRange")
+	}
+	return (*Range)(unsafe.Pointer(r))
+}
+
 // payload returns the data word of an interface. Going through reflect.Value or a method call instead would
 // make the compiler move every launch's arguments to the heap.
 func payload(value *any) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(value))[1] }

@@ -66,19 +66,37 @@ func (q *Queue) Launch(k *Kernel, r *Range, values []any, after []*Event, signal
 	return q.submit(&c, after, signal)
 }
 
+// instance returns the same kernel with arguments of its own. The caller keeps it while queues use it.
+func (k *Kernel) instance(cloner backend.Cloner) (*Kernel, error) {
+	native, err := cloner.Clone()
+	if err != nil {
+		return nil, k.errorf("%w", err)
+	}
+	clone := &Kernel{Signature: k.Signature, context: k.context, native: native, set: make([]setArg, len(k.set))}
+	clone.Init(own.Kernel, &k.Object, native.Close)
+	return clone, nil
+}
+
 // issue hands a launch to the driver. k.mu is held.
 func (k *Kernel) issue(q backend.Queue, c *Command, s backend.Sync) (backend.Event, error) {
-	for i := range c.Args {
-		if err := k.setArg(i, &c.Args[i]); err != nil {
-			k.set[i].valid = false
-			return nil, k.argumentError(i, err)
-		}
+	if err := k.setArgs(c.Args); err != nil {
+		return nil, err
 	}
 	e, err := q.Launch(k.native, c.Range, s)
 	if err != nil {
 		return nil, k.errorf("%w", err)
 	}
 	return e, nil
+}
+
+func (k *Kernel) setArgs(args []Arg) error {
+	for i := range args {
+		if err := k.setArg(i, &args[i]); err != nil {
+			k.set[i].valid = false
+			return k.argumentError(i, err)
+		}
+	}
+	return nil
 }
 
 func (k *Kernel) setArg(i int, arg *Arg) error {

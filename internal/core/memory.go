@@ -20,6 +20,10 @@ type allocation struct {
 	native  backend.Memory // nil if there are no bytes
 	// zeroed is the clearing of new memory, which commands wait for, until it has succeeded.
 	zeroed atomic.Pointer[Event]
+	// planned marks a graph's allocation, which stands for bytes that each executable places in its arenas.
+	planned bool
+	// node is the number of a planned allocation's alloc node.
+	node int
 }
 
 // View is a run of elements in an allocation.
@@ -38,19 +42,26 @@ type View struct {
 	}
 }
 
-// Alloc returns n uninitialised elements.
-func (c *Context) Alloc(kind backend.MemoryKind, element *Type, n int) (*View, error) {
+func (c *Context) checkAlloc(kind backend.MemoryKind, element *Type, n int) error {
 	if err := element.checkElement(); err != nil {
-		return nil, err
+		return err
 	}
 	switch {
 	case n < 0:
-		return nil, fmt.Errorf("negative length %d", n)
+		return fmt.Errorf("negative length %d", n)
 	case n > math.MaxInt/element.Size || int64(n*element.Size) > c.Info.MaxAllocation:
-		return nil, fmt.Errorf("%d elements of %d bytes exceed the device's largest allocation of %d bytes: %w",
+		return fmt.Errorf("%d elements of %d bytes exceed the device's largest allocation of %d bytes: %w",
 			n, element.Size, c.Info.MaxAllocation, backend.ErrOutOfDeviceMemory)
 	case kind == backend.HostMemory && !c.Info.HostMemory, kind == backend.SharedMemory && !c.Info.SharedMemory:
-		return nil, fmt.Errorf("%s has no unified shared memory of this kind: %w", c.Info.Name, errors.ErrUnsupported)
+		return fmt.Errorf("%s has no unified shared memory of this kind: %w", c.Info.Name, errors.ErrUnsupported)
+	}
+	return nil
+}
+
+// Alloc returns n uninitialised elements.
+func (c *Context) Alloc(kind backend.MemoryKind, element *Type, n int) (*View, error) {
+	if err := c.checkAlloc(kind, element, n); err != nil {
+		return nil, err
 	}
 	memory := &allocation{context: c, kind: kind}
 	free := func() error { return nil }
@@ -106,6 +117,9 @@ func (m *allocation) view(element *Type, offset, size int) *View {
 		}
 		return m.whenUnused(free)
 	})
+	if m.planned {
+		v.Uncount()
+	}
 	return v
 }
 
@@ -139,6 +153,8 @@ func (v *View) As(element *Type) (*View, error) {
 // Bytes returns host or shared memory as the host sees it.
 func (v *View) Bytes() ([]byte, error) {
 	switch {
+	case v.memory.planned:
+		return nil, v.OutsideGraph()
 	case v.memory.kind == backend.DeviceMemory:
 		return nil, fmt.Errorf("the host cannot reach device memory; allocate host or shared memory: %w", errors.ErrUnsupported)
 	case v.Size == 0:

@@ -20,6 +20,8 @@ type Queue struct {
 	trace *trace
 
 	submitted, ended atomic.Uint64
+	// recorder gets the commands instead of the driver, while there is one.
+	recorder atomic.Pointer[Recorder]
 
 	// mu serialises the driver's calls and guards the fields up to the next gap.
 	mu sync.Mutex
@@ -50,6 +52,9 @@ func (q *Queue) idle() bool { return q.ended.Load() >= q.submitted.Load() }
 
 // Wait returns once all the work submitted so far has ended, with the first failure since the last Wait.
 func (q *Queue) Wait(ctx context.Context) error {
+	if q.Recorder() != nil {
+		return ErrRecording
+	}
 	var err error
 	if fence := q.fence(); fence != nil {
 		if err := fence.await(ctx); err != nil {
@@ -121,7 +126,9 @@ func (q *Queue) gather(c *Command, after []*Event) (err error) {
 		switch {
 		case e == nil || err != nil:
 		case e.queue.Context != q.Context:
-			err = fmt.Errorf("an event to wait for %w", errForeign)
+			err = e.checkOwner(q.Context)
+		case e.Recorded():
+			err = ErrRecording
 		case e.object.TryRetain():
 			q.waits, q.nativeWaits = append(q.waits, e), append(q.nativeWaits, e.native)
 		case e.err != nil:
@@ -131,7 +138,12 @@ func (q *Queue) gather(c *Command, after []*Event) (err error) {
 	for _, e := range after {
 		add(e)
 	}
-	c.eachView(func(v *View) { add(v.memory.zeroed.Load()) })
+	c.eachView(func(v *View) {
+		if v.memory.planned {
+			err = v.OutsideGraph()
+		}
+		add(v.memory.zeroed.Load())
+	})
 	return err
 }
 
