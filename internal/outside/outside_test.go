@@ -40,7 +40,7 @@ func TestFixedNames(t *testing.T) {
 	output(t, dir, goTool, "build", "-buildvcs=false", "-o", service)
 
 	require.Equal(t, "[17 23 39 53]\n[17 23 39 53]\n", output(t, dir, service))
-	const want = "saxpy [2 4 6]\ntags in order: true\nclosed: true\n"
+	const want = "saxpy [2 4 6]\ntags in order: true\ngraph [12 24 36] true\nclosed: true\n"
 	Each(t, func(r Rig) { require.Equal(r, want, output(r.T, dir, service, r.Info.ID, "OpenCL C")) })
 	t.Run("C++", func(t *testing.T) {
 		if _, err := sycljit.Find(); err != nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gosycl/gosycl/gemm"
+	"github.com/gosycl/gosycl/graph"
 	"github.com/gosycl/gosycl/sycl"
 )
 
@@ -71,6 +72,16 @@ func onDevice(ctx context.Context, selector string, source sycl.Source) {
 	var elapsed time.Duration = must(after.Time(ctx)) - must(before.Time(ctx))
 	fmt.Println("tags in order:", elapsed >= 0)
 
-	check(errors.Join(dev.Close(), q.Close(), prog.Close(), k.Close(), x.Close(), y.Close(), before.Close(), after.Close()))
+	g := graph.New(dev)
+	tmp := graph.Alloc[float32](g, n)
+	g.Launch(k, sycl.Range(n), x, tmp, float32(2))
+	g.Launch(k, sycl.Range(n), x, y, float32(10))
+	g.Free(tmp)
+	exec := must(g.Finalize())
+	var size int64 = exec.MemoryBytes()
+	check(exec.Run(q))
+	fmt.Println("graph", must(sycl.Download(ctx, q, y)), size >= 4*n)
+
+	check(errors.Join(exec.Close(), dev.Close(), q.Close(), prog.Close(), k.Close(), x.Close(), y.Close(), before.Close(), after.Close()))
 	fmt.Println("closed:", errors.Is(q.Wait(ctx), sycl.ErrClosed))
 }
