@@ -38,6 +38,8 @@ func (c *config) peers() []peer {
 		}
 		return nil
 	}
+	// The Haswell kernels of OpenBLAS 0.3.34 crash when it sizes its blocks for an L2 cache of 1 MiB.
+	openCap, openL2 := "OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512"
 	mklCap, dnnlCap := "MKL_ENABLE_INSTRUCTIONS=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2"
 	blis := find("libblis.so.4")
 
@@ -47,7 +49,7 @@ func (c *config) peers() []peer {
 		blisAVX2 = "BLIS_ARCH_TYPE=haswell"
 	}
 	peers := []peer{
-		{name: "OpenBLAS", library: find("libopenblas.so.0"), env: capped("OPENBLAS_CORETYPE=Haswell")},
+		{name: "OpenBLAS", library: find("libopenblas.so.0"), env: capped(openCap, openL2)},
 		{name: "BLIS", library: blis, env: []string{blisAVX2}},
 	}
 	if c.wide() {
@@ -57,7 +59,7 @@ func (c *config) peers() []peer {
 	peers = append(peers, peer{name: "MKL", library: find("libmkl_rt.so.3", "libmkl_rt.so.2"), env: capped(mklCap)},
 		peer{name: "oneDNN", library: find("libdnnl.so.3"), env: capped(dnnlCap)})
 	for _, path := range c.libraries {
-		peers = append(peers, peer{name: filepath.Base(path), library: path, env: capped("OPENBLAS_CORETYPE=Haswell", mklCap, dnnlCap)})
+		peers = append(peers, peer{name: filepath.Base(path), library: path, env: capped(openCap, openL2, mklCap, dnnlCap)})
 	}
 	return append(peers, peer{name: "libxsmm", prepared: true, env: capped("LIBXSMM_TARGET=hsw"),
 		flags: []string{"-DXSMM", "-L" + c.folder, "-L" + filepath.Join(c.folder, "lib"), "-lxsmm", "-lxsmmnoblas", "-lpthread", "-lrt", "-lm"}})
