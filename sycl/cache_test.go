@@ -105,6 +105,20 @@ func TestEveryInputIsInTheKey(t *testing.T) {
 	})
 }
 
+func TestDriversSettingsAreInTheKey(t *testing.T) {
+	testenv.FreshCache(t)
+	id := Find(t, "pocl").ID
+	for _, c := range []struct {
+		value string
+		hits  int64
+	}{{"0", 0}, {"00", 0}, {"0", 1}} {
+		t.Setenv("POCL_VECTORIZER_REMARKS", c.value)
+		r := Open(t, id)
+		r.Kernel(constant(1), "f")
+		assert.Equal(t, c.hits, r.Device.CacheStats().Disk.Hits)
+	}
+}
+
 // testHeadersOnDisk changes what a source includes, two levels down, under both caches.
 func testHeadersOnDisk(r Rig, source func(prologue, value string) sycl.Source) {
 	first, second := filepath.Join(r.TempDir(), "first é"), r.TempDir()

@@ -119,7 +119,7 @@ func TestDamagedSPIRVCannotEndTheProcess(t *testing.T) {
 
 // Intel's GPU driver builds and loads in its capture mode, though it runs nothing.
 func TestBuildsOnIntelsGPUDriver(t *testing.T) {
-	for _, selector := range []string{"opencl:gpu"} {
+	for _, selector := range []string{"opencl:gpu", "level_zero:gpu"} {
 		t.Run(selector, func(t *testing.T) {
 			zetest.Capture(t, "tgllp", zetest.SystemLoader, func() {
 				needJIT(t)

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosycl/gosycl/cgo"
 	. "github.com/gosycl/gosycl/internal/devtest"
 	"github.com/gosycl/gosycl/internal/testenv"
 	"github.com/gosycl/gosycl/internal/worker"
@@ -87,7 +88,10 @@ func TestCPPWithTheFullHeader(t *testing.T) {
 		assert.Zero(r, warm.Device.CacheStats().Disk.Misses)
 		assert.Equal(r, starts, worker.Starts())
 		// A look at any of the compiler's own headers would allocate.
-		assert.Less(r, testing.AllocsPerRun(10, func() { Must(warm.Device.Build(r.Context(), source))(r).Close() }), 10.0)
+		allocations := func(source sycl.Source) float64 {
+			return testing.AllocsPerRun(10, func() { Must(warm.Device.Build(r.Context(), source))(r).Close() })
+		}
+		assert.Equal(r, allocations(constant(1)), allocations(source))
 	})
 }
 
@@ -100,6 +104,19 @@ func TestCPPWithConstantsIsShared(t *testing.T) {
 
 func TestCPPSeesChangedHeaders(t *testing.T) {
 	eachWithCPP(t, func(r Rig) { testHeadersOnDisk(r, storingCPP) })
+}
+
+func TestAnotherCompilerCompilesAgain(t *testing.T) {
+	eachWithCPP(t, func(r Rig) {
+		require.Equal(r, 1, run(r, storingCPP("", "1")))
+		r.Setenv("GOSYCL_PREFIX", filepath.Join(cgo.SetupDir(), "oneapi-2025.2"))
+		if _, err := sycljit.Find(); err != nil {
+			testenv.Missing(r, "sycl-jit-2025.2", err)
+		}
+		starts := worker.Starts()
+		assert.Equal(r, 1, run(reopen(r), storingCPP("", "1")))
+		assert.Greater(r, worker.Starts(), starts)
+	})
 }
 
 func TestCPPNeedsSPIRV(t *testing.T) {

@@ -51,6 +51,9 @@ func TestLinkErrors(t *testing.T) {
 		require.ErrorAs(r, errorOf(r.Device.Link(r.Context(), compile(r, caller))), &failure)
 		require.ErrorAs(r, errorOf(r.Device.Compile(r.Context(), sycl.OpenCLC("int f() { return nothing; }"))), &failure)
 		assert.Contains(r, failure.Log, "nothing")
+		for _, text := range []string{"", "int helper(int x) { return x; }"} {
+			assert.ErrorContains(r, errorOf(r.Device.Build(r.Context(), sycl.OpenCLC(text))), "no kernels")
+		}
 		assert.ErrorContains(r, errorOf(r.Device.Link(r.Context())), "nothing to link")
 		assert.ErrorContains(r, errorOf(r.Device.Link(r.Context(), sycl.Object{})), "object 0")
 	})

@@ -12,6 +12,8 @@ import (
 	"github.com/gosycl/gosycl/internal/own"
 )
 
+var errNoKernels = errors.New("the code has no kernels; functions alone are for Compile and Link")
+
 // assembly is what a driver makes one program of.
 type assembly struct {
 	Units []*unit
@@ -38,10 +40,17 @@ func (a assembly) assemble(driver backend.Builder) (p backend.Program, d backend
 	} else {
 		p, err = driver.Build(sources[0])
 	}
-	if err == nil && hasText {
-		if err = driver.(backend.Compiler).Describe(p, &d); err != nil {
-			own.Log(p.Close())
-		}
+	if err != nil {
+		return nil, d, err
+	}
+	if hasText {
+		err = driver.(backend.Compiler).Describe(p, &d)
+	}
+	if err == nil && len(d.Kernels) == 0 {
+		err = errNoKernels
+	}
+	if err != nil {
+		own.Log(p.Close())
 	}
 	return p, d, err
 }
@@ -102,7 +111,7 @@ func (b *Builder) fromUnits(ctx context.Context, a assembly) (*Program, error) {
 	if a.Link {
 		name = name.Text("linked")
 	} else if len(a.Units[0].Description.Kernels) == 0 {
-		return nil, errors.New("the code has no kernels; functions alone are for Compile and Link")
+		return nil, errNoKernels
 	}
 	p, _, err := b.fromDisk(ctx, name, a)
 	if p != nil || err != nil {

@@ -149,10 +149,22 @@ func (s *search) systemDirs(report *Report) (system []string) {
 		users = append(users, localDir+"/")
 	}
 	for _, dir := range report.Dirs {
+		dir = topmostMissing(dir)
 		prefix := asPrefix(dir)
 		if filepath.IsAbs(dir) && !slices.ContainsFunc(users, func(u string) bool { return strings.HasPrefix(u, prefix) }) {
 			system = append(system, dir, prefix) // the compiler's spelling and ours
 		}
 	}
 	return system
+}
+
+// topmostMissing returns the folder that a record notes as missing in place of dir, or dir if its parent exists.
+func topmostMissing(dir string) string {
+	for {
+		parent, _ := filepath.Split(strings.TrimRight(dir, "/"))
+		if _, err := os.Stat(parent); parent == "" || err == nil {
+			return dir
+		}
+		dir = parent
+	}
 }

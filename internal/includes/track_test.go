@@ -150,11 +150,12 @@ func TestStamp(t *testing.T) {
 func TestSystemFolders(t *testing.T) {
 	testenv.NativeOnly(t)
 	enter(t, nil)
-	_, system, err := TrackReported(Input{Flags: []string{"-I/opt/mine", "-I/opt/shared/mine"}}, func() (*Report, error) {
-		return &Report{Dirs: []string{"/opt/mine", "/opt/shared/mine", "/opt/shared", "/opt/compiler", "relative"}}, nil
+	root := t.TempDir()
+	_, system, err := TrackReported(Input{Flags: []string{"-I" + root + "/mine", "-I" + root + "/shared/mine"}}, func() (*Report, error) {
+		return &Report{Dirs: []string{root + "/mine", root + "/shared/mine", root + "/shared", root + "/compiler/include", "relative"}}, nil
 	})
 	require.NoError(t, err)
-	require.Equal(t, []string{"/opt/compiler", "/opt/compiler/"}, system)
+	require.Equal(t, []string{root + "/compiler/"}, slices.Compact(system))
 }
 
 func TestBuild(t *testing.T) {

@@ -126,7 +126,7 @@ func (p *program) compile(options *byte) error {
 	return p.api.CompileProgram(p.handle, 1, &p.id, options, uint32(len(headers)), unsafe.SliceData(headers), unsafe.SliceData(names), 0, nil)
 }
 
-// link compiles the units that have no Object yet.
+// link compiles the units that have no Object, or one that the driver rejects.
 func (c *clContext) link(units []backend.Source) (*program, error) {
 	p := &program{clContext: c}
 	var objects []ocl.Program
@@ -151,7 +151,9 @@ func (c *clContext) link(units []backend.Source) (*program, error) {
 func (c *clContext) object(unit backend.Source) (handle ocl.Program, err error) {
 	if len(unit.Object) > 0 {
 		cgo.GuardSignals(func() { handle, err = c.fromBinary(unit.Object) })
-		return handle, err
+		if !errors.Is(err, ocl.ErrInvalidBinary) {
+			return handle, err
+		}
 	}
 	p, err := c.translate(unit, (*program).compile)
 	if err != nil {

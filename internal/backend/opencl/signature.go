@@ -77,7 +77,7 @@ func (p *program) stateful() bool {
 
 func (p *program) signatures(known []abi.Kernel) ([]abi.Kernel, error) {
 	names, err := ocl.InfoString(p.api.GetProgramInfo, p.handle, ocl.ProgramKernelNames)
-	if err != nil {
+	if err != nil && !errors.Is(err, ocl.ErrInvalidProgramExecutable) { // which is how Intel's CPU driver says "none"
 		return nil, err
 	}
 	var kernels []abi.Kernel
