@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosycl/gosycl/graph"
+	"github.com/gosycl/gosycl/internal/devtest"
+	"github.com/gosycl/gosycl/internal/testenv"
 )
 
 func TestDOTNamesEveryKindOfNode(t *testing.T) {
@@ -35,4 +37,15 @@ func TestDOTNamesEveryKindOfNode(t *testing.T) {
 		}
 		assert.NotContains(r, dot.String(), "n0 -> n3\n", "other edges imply it")
 	})
+}
+
+func TestExamples(t *testing.T) {
+	if testenv.IsChild(t) {
+		Example()
+		ExampleGraph_Record()
+		ExampleExec_WriteDOT()
+		return
+	}
+	devtest.Find(t, "pocl")
+	assert.Contains(t, testenv.InChild(t), "[-50 -100 -150]\n[7 7]\ndigraph {\n\tlabel=\"8192 bytes planned\"")
 }

@@ -1,9 +1,12 @@
 package graph_test
 
 import (
+	"context"
 	_ "embed"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosycl/gosycl/graph"
@@ -87,6 +90,17 @@ func (r rig) read(b *buffer) []uint32 {
 func (r rig) of(values ...uint32) *buffer { return Upload(r.Rig, values...) }
 
 func (r rig) view(b *buffer, low, high int) *buffer { return Keep(b.View(low, high))(r) }
+
+// gate holds up the host functions that pass it until it is opened. If a call that should not wait for them
+// does, the gate gives way and fails the test.
+func (r rig) gate() (pass func() error, open func()) {
+	ctx, open := context.WithTimeout(r.Context(), 10*time.Second)
+	return func() error {
+		<-ctx.Done()
+		assert.ErrorIs(r, ctx.Err(), context.Canceled, "a call waited for a host function")
+		return nil
+	}, open
+}
 
 // unit is the number of elements at whose multiples a view can be passed to a kernel on any device.
 func (r rig) unit() int { return max(1, r.Info.Alignment/4) }

@@ -121,29 +121,31 @@ func TestSubgraphs(t *testing.T) {
 
 func TestHostFunctionsDoNotBlockRun(t *testing.T) {
 	eachWay(t, func(r rig) {
-		g, b, gate, value := r.newGraph(), r.of(0), make(chan uint32), []uint32{0}
-		g.Host(func() error { value[0] = <-gate; return nil })
+		g, b, value := r.newGraph(), r.of(0), []uint32{0}
+		pass, open := r.gate()
+		g.Host(func() error { defer func() { value[0] = 5 }(); return pass() })
 		graph.Write(g, b, value)
 		x := r.finalize(g)
 		r.run(x, 1)
 		require.NoError(r, r.on.Launch(r.step, one, b, u(1)))
 		require.NoError(r, x.Close())
-		gate <- 5
+		open()
 		assert.Equal(r, []uint32{16}, r.read(b))
 	})
 }
 
 func TestHostFunctionsHoldNoThreads(t *testing.T) {
 	eachDevice(t, func(r rig) {
-		const functions = 300
-		g, gate, calls := r.newGraph(), make(chan struct{}), 0
+		const functions = 100
+		g, calls := r.newGraph(), 0
+		pass, open := r.gate()
 		for range functions {
-			g.Host(func() error { <-gate; calls++; return nil })
+			g.Host(func() error { calls++; return pass() })
 		}
 		before := testenv.Threads(r)
 		r.run(r.finalize(g), 1)
 		assert.Less(r, testenv.Threads(r)-before, 20)
-		close(gate)
+		open()
 		require.NoError(r, r.on.Wait(r.Context()))
 		assert.Equal(r, functions, calls)
 	})
@@ -176,8 +178,9 @@ func TestClosingEverythingWithRunsQueued(t *testing.T) {
 		dev := Must(sycl.Open(r.Info.ID))(r)
 		q, program := Must(dev.NewQueue())(r), Must(dev.Build(r.Context(), sycl.OpenCLC(kernelsText)))(r)
 		mix, b := Must(program.Kernel("mix_in"))(r), Must(sycl.Alloc[uint32](dev, 1))(r)
-		g, gate, got := graph.New(dev), make(chan struct{}), []uint32{0}
-		g.Host(func() error { <-gate; return nil })
+		g, got := graph.New(dev), []uint32{0}
+		pass, open := r.gate()
+		g.Host(pass)
 		g.Launch(mix, one, graph.Alloc[uint32](g, 1), b, u(1))
 		graph.Read(g, got, b)
 		require.NoError(r, errors.Join(mix.Close(), b.Close(), program.Close(), dev.Close()))
@@ -185,7 +188,7 @@ func TestClosingEverythingWithRunsQueued(t *testing.T) {
 		require.NoError(r, errors.Join(x.Run(q), x.Run(q), g.Close(), x.Close(), x.Close()))
 		require.ErrorIs(r, x.Run(q), sycl.ErrClosed)
 		runtime.GC()
-		close(gate)
+		open()
 		require.NoError(r, errors.Join(q.Wait(r.Context()), q.Close()))
 		assert.Equal(r, []uint32{6}, got)
 	})

@@ -13,9 +13,10 @@ import (
 
 func TestUpdatesLeaveQueuedRunsAlone(t *testing.T) {
 	eachWay(t, func(r rig) {
-		g, gate := r.newGraph(), make(chan struct{})
+		g := r.newGraph()
+		pass, open := r.gate()
 		first, second := r.of(0, 0), r.of(0, 0, 0)
-		g.Host(func() error { <-gate; return nil })
+		g.Host(pass)
 		step := g.Launch(r.step, one, first, u(1))
 		x, untouched := r.finalize(g), r.finalize(g)
 		for _, changes := range [][]graph.Change{
@@ -30,7 +31,7 @@ func TestUpdatesLeaveQueuedRunsAlone(t *testing.T) {
 			r.run(x, 2) // the second is native again
 		}
 		r.run(untouched, 1)
-		close(gate)
+		open()
 		assert.Equal(r, []uint32{404*3 + 1, 8}, r.read(first))
 		assert.Equal(r, []uint32{80, 8, 8}, r.read(second))
 	})
@@ -77,9 +78,8 @@ func TestReplaceSwapsBuffersAndTheirViews(t *testing.T) {
 
 func TestFailedUpdateChangesNothing(t *testing.T) {
 	eachDevice(t, func(r rig) {
-		g, a, b, freed := r.newGraph(), r.of(0), r.of(0), graph.Alloc[uint32](r.newGraph(), 1)
-		foreign := freed
-		freed = graph.Alloc[uint32](g, 1)
+		g, a, b, foreign := r.newGraph(), r.of(0), r.of(0), graph.Alloc[uint32](r.newGraph(), 1)
+		freed := graph.Alloc[uint32](g, 1)
 		g.Free(freed)
 		step, copied := g.Launch(r.step, one, a, u(1)), graph.Copy(g, b, a)
 		x := r.finalize(g)

@@ -14,8 +14,10 @@ type Call struct {
 	Func func() error
 }
 
-// call queues a host function. It gets a goroutine once the earlier commands have ended, and the later
-// ones wait for it in the driver. q.mu is held.
+// call queues a host function, which the later commands wait for in the driver. q.mu is held.
+//
+// Its goroutine sleeps until the queue's previous call has ended, and then asks the driver itself. The queue's
+// watcher will not do: it may be waiting for q.mu, held by a caller whom a full queue blocks until this call ends.
 func (q *Queue) call(c *Call) error {
 	holder, ok := q.native.(backend.Holder)
 	if !ok {
@@ -29,23 +31,36 @@ func (q *Queue) call(c *Call) error {
 	if err != nil {
 		return err
 	}
-	passed := q.count(native, &Command{Op: OpBarrier}, nil)
-	held := passed.object.TryRetain() // only a failure can have ended it
+	q.Context.Retain() // for release, which may still be in the driver when the queue goes on
+	q.count(native, &Command{Op: OpBarrier}, nil)
+	previous, done := q.lastCall, make(chan struct{})
+	q.lastCall = done
 	finish := func(err error) {
 		q.fail(err)
 		q.fail(release())
-		if held {
-			passed.object.Drop()
-		}
+		q.Context.Drop()
+		close(done)
 	}
-	ready.afterwards(func() {
-		if ready.err != nil {
-			finish(nil) // its input is not there, and the queue has the cause
-		} else {
-			go c.protect(finish)
+	go func() {
+		if previous != nil {
+			<-previous
 		}
-	})
+		if ready.outcome() != nil {
+			finish(nil) // its input is not there, and the queue reports the cause
+		} else {
+			c.protect(finish)
+		}
+	}()
 	return nil
+}
+
+// outcome waits for the command without the queue's watcher.
+func (e *Event) outcome() error {
+	if !e.object.TryRetain() {
+		return e.err
+	}
+	defer e.object.Drop()
+	return waitFor(e.native)
 }
 
 // fail keeps the first error for Wait.

@@ -27,6 +27,8 @@ type Queue struct {
 	mu sync.Mutex
 	// tail is the latest event that completes after everything before it.
 	tail *Event
+	// lastCall is closed when the latest host function has ended.
+	lastCall chan struct{}
 	// waits and nativeWaits are room for a command's dependencies.
 	waits       []*Event
 	nativeWaits []backend.Event
@@ -139,7 +141,7 @@ func (q *Queue) gather(c *Command, after []*Event) (err error) {
 		add(e)
 	}
 	c.eachView(func(v *View) {
-		if v.memory.planned {
+		if v.memory.planned && v.Size != 0 {
 			err = v.OutsideGraph()
 		}
 		add(v.memory.zeroed.Load())

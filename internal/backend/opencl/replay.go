@@ -40,7 +40,7 @@ func (q *queue) Hold() (backend.Event, func() error, error) {
 
 // verifiedVersions are those of cl_khr_command_buffer that the tests have run on. The extension is
 // provisional, and has changed its functions' parameters under the same names.
-var verifiedVersions = []ocl.Version{9<<ocl.VersionPatchBits | 0, 9<<ocl.VersionPatchBits | 7}
+var verifiedVersions = []ocl.Version{9 << ocl.VersionPatchBits, 9<<ocl.VersionPatchBits | 7}
 
 // Records leaves out copies and fills where memory is USM: the extension has them for buffer objects.
 func (c *clContext) Records() (launches, copiesAndFills bool) {
