@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -174,7 +175,9 @@ func TestCompilersLeaveNothingBehind(t *testing.T) {
 	before := residentAfter(0, 3) // the driver maps its own compiler on first use
 	after := residentAfter(3, 203)
 	t.Logf("resident: %d KiB, then %d KiB", before>>10, after>>10)
-	assert.Less(t, after-before, 10_000_000)
+	if info, _ := debug.ReadBuildInfo(); !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		assert.Less(t, after-before, 10_000_000) // the race detector's own memory never shrinks
+	}
 	assert.NotContains(t, testenv.Mappings(t), "libsycl-jit")
 	assert.NotContains(t, testenv.Mappings(t), "libocloc")
 }

@@ -43,9 +43,10 @@ func (c Candidate) Open() (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{Context: context, zeroing: zeroing, Builder: newBuilder(context)}
+	builder := newBuilder(context)
+	d := &Device{Context: context, zeroing: zeroing, Builder: builder}
 	d.Init(own.Device, &context.Object, func() error {
-		d.Builder.close()
+		builder.close()
 		return zeroing.Release()
 	})
 	return d, nil
