@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -60,12 +59,15 @@ func measureDevice(ctx context.Context, id string) (err error) {
 		return err
 	}
 	defer program.Close()
-	step, stepErr := program.Kernel("step_on")
-	defer step.Close()
-	sum, sumErr := program.Kernel("sum")
-	defer sum.Close()
-	r.step, r.sum, err = step, sum, errors.Join(stepErr, sumErr)
-	if err == nil && *only != "finalize" {
+	if r.step, err = program.Kernel("step_on"); err != nil {
+		return err
+	}
+	defer r.step.Close()
+	if r.sum, err = program.Kernel("sum"); err != nil {
+		return err
+	}
+	defer r.sum.Close()
+	if *only != "finalize" {
 		err = r.replayTable()
 	}
 	if err == nil && *only != "replay" {
