@@ -4,7 +4,7 @@
 // lays out the buffers of [Alloc] and returns an [Exec], which runs any number of times.
 //
 // Nodes that touch the same bytes run in the order in which they were added, unless both only read them.
-// A kernel is taken to write every buffer whose parameter is not const or constant. [Node.After] adds edges.
+// A kernel is taken to write every buffer whose parameter is not known to be read-only. [Node.After] adds edges.
 // Nodes with no path between them may run together on an out-of-order queue.
 //
 // Everything is safe for concurrent use. The manual is docs/graphs.md.

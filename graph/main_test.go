@@ -17,6 +17,8 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+func TestOnLevelZero(t *testing.T) { OnLevelZero(t) }
+
 //go:embed testdata/kernels.cl
 var kernelsText string
 

@@ -172,7 +172,7 @@ func TestRandomGraphsGiveTheResultsOfAQueue(t *testing.T) {
 }
 
 // ancestors works out the order from the rules, pair by pair.
-func (p program) ancestors() []uint64 {
+func (p program) ancestors(mixOnlyReads bool) []uint64 {
 	before := make([]uint64, len(p.ops))
 	// The first to touch some of a zeroed buffer writes it.
 	touched, writes := map[part]bool{}, make([][]part, len(p.ops))
@@ -180,7 +180,7 @@ func (p program) ancestors() []uint64 {
 		for k, used := range o.parts() {
 			for at := used.low; at < used.high; at++ {
 				unit := part{used.buffer, at, at + 1}
-				if k == 0 || used.buffer >= outside && !touched[unit] {
+				if k == 0 || o.kind == "mix" && !mixOnlyReads || used.buffer >= outside && !touched[unit] {
 					writes[i] = append(writes[i], unit)
 				}
 				touched[unit] = true
@@ -222,7 +222,7 @@ func TestRandomGraphsNeverShareLiveBytes(t *testing.T) {
 			}
 			require.Len(r, places, len(p.lengths)-outside)
 
-			before, uses := p.ancestors(), map[int]uint64{}
+			before, uses := p.ancestors(r.mix.Signature().Params[0].ReadOnly), map[int]uint64{}
 			for i, o := range p.ops {
 				for _, used := range o.parts() {
 					uses[used.buffer] |= 1 << i

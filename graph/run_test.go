@@ -251,3 +251,35 @@ func TestLongGraph(t *testing.T) {
 		assert.Equal(r, []uint32{want + 1}, r.read(b))
 	})
 }
+
+func TestHostFunctionOnSharedMemory(t *testing.T) {
+	eachWay(t, func(r rig) {
+		if !r.Info.SharedMemory {
+			r.Skip("the device has no shared memory")
+		}
+		g, b := r.newGraph(), Keep(sycl.Alloc[uint32](r.Device, 1, sycl.Shared()))(r)
+		g.Launch(r.late, one, b, u(2), rounds)
+		g.Host(func() error { return b.Access(func(values []uint32) { values[0] += 5 }) }, graph.Writes(b))
+		g.Launch(r.step, one, b, u(1))
+		r.run(r.finalize(g), 2)
+		assert.Equal(r, []uint32{22}, r.read(b))
+	})
+}
+
+func TestLargeGraph(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has 100,000 nodes")
+	}
+	eachDevice(t, func(r rig) {
+		g, from := r.newGraph(), r.of(repeated(0)...)
+		for range 100_000 / 7 { // stacked diamonds
+			left, right, to := graph.Alloc[uint32](g, elements), graph.Alloc[uint32](g, elements), graph.Alloc[uint32](g, elements)
+			graph.Copy(g, left, from)
+			graph.Copy(g, right, from)
+			g.Launch(r.mix, all, left, right, u(0))
+			graph.Copy(g, to, right)
+			from = to
+		}
+		assert.EqualValues(r, 3*room, r.finalize(g).MemoryBytes())
+	})
+}
