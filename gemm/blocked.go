@@ -48,7 +48,7 @@ func (w *worker) returnScratch() {
 
 // call runs a kernel, which spec describes if the ticket turns out to be void.
 func (w *worker) call(ticket *atomic.Uint64, a, b, c unsafe.Pointer, args *kernel.Args, spec func() kernel.Spec) {
-	for w.err == nil && !code.Call(code.Ticket(ticket.Load()), a, b, c, args) {
+	for w.err == nil && !code.Call(code.Ticket(ticket.Load()), a, b, c, &args.Terms) {
 		described := spec()
 		var found code.Ticket
 		found, w.err = code.Find(&described)
@@ -56,31 +56,33 @@ func (w *worker) call(ticket *atomic.Uint64, a, b, c unsafe.Pointer, args *kerne
 	}
 }
 
-func (w *worker) multiply(o operands, args *kernel.Args, r region) {
+func (w *worker) multiply(o operands, terms *kernel.Terms, r region) {
 	if w.scratch == nil && (w.packA || w.packB || w.swapped) {
 		if w.scratch, w.err = code.TakeScratch(w.member); w.err != nil {
 			return
 		}
 	}
 	p, size := &w.work, w.machine.Element
-	w.args, w.bias = *args, args.Bias
-	c := matrix{o.c, p.ldc * size}
-	if !w.swapped {
-		w.blocks(matrix{o.a, p.lda * size}, matrix{o.b, p.ldb * size}, c.from(r.top, r.left*size), r)
-		return
+	w.args.Terms, w.bias = *terms, terms.Bias
+	a, b, c := matrix{o.a, p.lda * size}, matrix{o.b, p.ldb * size}, matrix{o.c, p.ldc * size}
+	if w.swapped {
+		a.start, b.start = b.start, a.start
 	}
-	// The transpose of C is made in scratch memory, a strip at a time.
 	rows, end := r.bottom-r.top, r.right
-	width := even(end-r.left, knob("swapb", 128<<10)/(rows*size), w.tileN)
-	strip := matrix{unsafe.Add(w.scratch.Start, scratchB), paddedRow(width * size)}
-	for ; r.left < end; r.left += width {
-		r.right = min(r.left+width, end)
-		part := c.from(r.left, r.top*size)
-		if p.form.epilogue().Beta != kernel.Zero {
-			w.transpose(strip, part, r.right-r.left, rows, true)
+	for ; r.left < end; r.left = r.right {
+		r.right = min(r.left+w.stripN, end)
+		if !w.swapped {
+			w.blocks(a, b, c.from(r.top, r.left*size), r)
+			continue
 		}
-		w.blocks(matrix{o.b, p.lda * size}, matrix{o.a, p.ldb * size}, strip, r)
-		w.transpose(part, strip, rows, r.right-r.left, false)
+		// The transpose of C is made in scratch memory.
+		columns := r.right - r.left
+		strip, part := matrix{unsafe.Add(w.scratch.Start, scratchB+scratchA), paddedRow(columns * size)}, c.from(r.left, r.top*size)
+		if p.form.epilogue().Beta != kernel.Zero {
+			w.transpose(strip, part, columns, rows, true)
+		}
+		w.blocks(a, b, strip, r)
+		w.transpose(part, strip, rows, columns, false)
 	}
 }
 
@@ -179,9 +181,38 @@ func (w *worker) tiles(a, b, c matrix, r region, depth int, at pass) {
 		case kernel.PerColumn:
 			args.Bias = unsafe.Add(w.bias, r.left*size)
 		}
-		w.call(&w.tickets[at][last], unsafe.Add(a.start, (i-r.top)*rowOfA), b.start, c.from(i-r.top, 0).start, args,
+		rowA := unsafe.Add(a.start, (i-r.top)*rowOfA)
+		if w.prefetch.Stream > 0 {
+			w.aimStream(rowA, b, (i-r.top)/w.tileM)
+		}
+		w.call(&w.tickets[at][last], rowA, b.start, c.from(i-r.top, 0).start, args,
 			func() kernel.Spec { return w.sharedSpec(height, at) })
 		i += args.RowTiles * height
+	}
+}
+
+// aimStream points the stream at what comes next, for a call that starts at some row of tiles of its block.
+func (w *worker) aimStream(rowA unsafe.Pointer, b matrix, row int) {
+	args, lines := &w.args, w.prefetch.Stream
+	tiles := args.ColumnTiles + min(args.Tail, 1)
+	switch w.prefetch.Across {
+	case kernel.RowsOfA: // the next row of tiles
+		turn := 4 * w.machine.Element
+		if w.job == kernel.Dot {
+			turn = w.machine.Vector
+		}
+		args.Stream = kernel.Stream{
+			Start: uintptr(rowA) + uintptr(w.tileM*args.LDA),
+			Turn:  turn, Tile: lines*args.LDA - turn*args.Turns, Row: (w.tileM - tiles*lines) * args.LDA,
+		}
+	case kernel.RowsOfB: // the next tile's rows, some for each row of tiles
+		args.Stream = kernel.Stream{
+			Start: uintptr(b.start) + uintptr((w.tileN+row*lines)*b.ld),
+			Turn:  w.machine.Vector, Tile: lines*b.ld - w.machine.Vector*args.Turns,
+		}
+	case kernel.Lines: // the next panel, some for each row of tiles
+		turn := ceilDiv(4*b.ld, ceilDiv(w.work.m, w.tileM))
+		args.Stream = kernel.Stream{Start: uintptr(b.start) + uintptr(args.Panel+row*turn*args.Turns), Turn: turn}
 	}
 }
 

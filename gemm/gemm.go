@@ -38,20 +38,21 @@ func Dgemm(tA, tB Transpose, m, n, k int, alpha float64, a []float64, lda int, b
 }
 
 func multiply[T Float](f form, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, options []Option) error {
-	var p Plan[T]
-	f |= p.setFactors(alpha, beta)
+	var set settings
+	set.Alpha, set.Beta = word(float64(alpha), sizeOf[T]()), word(float64(beta), sizeOf[T]())
+	f |= factors(float64(alpha), float64(beta), sizeOf[T]())
 	if len(options) > 0 {
-		extra, err := p.setOptions(options)
-		if err != nil {
-			return err
-		}
-		f |= extra
-	}
-	if p.schedule = recent(m, n, k, lda, ldb, ldc, f); p.schedule == nil {
 		var err error
-		if p.schedule, err = find(problem{m, n, k, lda, ldb, ldc, f}); err != nil {
+		if f, err = set.apply(f, options); err != nil {
 			return err
 		}
 	}
-	return p.Run(a, b, c)
+	s := recent(m, n, k, lda, ldb, ldc, f)
+	if s == nil {
+		var err error
+		if s, err = find(problem{m, n, k, lda, ldb, ldc, f}); err != nil {
+			return err
+		}
+	}
+	return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
 }

@@ -54,29 +54,50 @@ func Batch(count, strideA, strideB, strideC int) Option {
 	return Option{kind: batchOption, n: count, strides: [3]int{strideA, strideB, strideC}}
 }
 
-// setOptions stores the options' values and returns what they add to the form.
-func (p *Plan[T]) setOptions(options []Option) (f form, err error) {
+// settings are the values of a call that have no bearing on its schedule.
+type settings struct {
+	kernel.Terms
+	biasLen, threads int
+	batch
+}
+
+type batch struct {
+	batched bool
+	count   int
+	strides [3]int
+}
+
+func (b *batch) products() int {
+	if b.batched {
+		return b.count
+	}
+	return 1
+}
+
+// apply stores the options' values, and returns the form with what they add to it.
+func (set *settings) apply(f form, options []Option) (form, error) {
+	size := f.elementBytes()
 	for i := range options {
 		switch o := &options[i]; o.kind {
 		case biasOption:
-			if o.size != sizeOf[T]() {
-				return 0, fmt.Errorf("gemm: the bias is float%d and the matrices are float%d", 8*o.size, 8*sizeOf[T]())
+			if o.size != size {
+				return 0, fmt.Errorf("gemm: the bias is float%d and the matrices are float%d", 8*o.size, 8*size)
 			}
 			f = f&^biasBits | form(o.bias)<<biasShift
-			p.args.Bias, p.biasLen = o.values, o.n
+			set.Bias, set.biasLen = o.values, o.n
 		case clampOption:
 			if !(o.low <= o.high) {
 				return 0, fmt.Errorf("gemm: cannot clamp to the range from %v to %v", o.low, o.high)
 			}
 			f |= clamped
-			*scalar[T](&p.args.Low), *scalar[T](&p.args.High) = T(o.low), T(o.high)
+			set.Low, set.High = word(o.low, size), word(o.high, size)
 		case threadsOption:
 			if o.n < 0 {
 				return 0, fmt.Errorf("gemm: cannot use %d threads", o.n)
 			}
-			p.threads = o.n
+			set.threads = o.n
 		case batchOption:
-			p.batched, p.count, p.strides = true, o.n, o.strides
+			set.batch = batch{true, o.n, o.strides}
 		}
 	}
 	return f, nil

@@ -28,9 +28,9 @@ func newStrided[T Float](data []T, transposed bool, ld int) strided[T] {
 func (s strided[T]) at(row, column int) T { return s.data[row*s.down+column*s.across] }
 
 // portable computes a region in plain Go. It also serves every product that has no terms.
-func portable[T Float](s *schedule, o operands, args *kernel.Args, r region) {
-	a := newStrided(unsafe.Slice((*T)(o.a), s.extentA), s.form.has(transA), s.lda)
-	b := newStrided(unsafe.Slice((*T)(o.b), s.extentB), s.form.has(transB), s.ldb)
+func portable[T Float](s *schedule, o operands, args *kernel.Terms, r region) {
+	a := newStrided(unsafe.Slice((*T)(o.a), s.a.extent), s.form.has(transA), s.lda)
+	b := newStrided(unsafe.Slice((*T)(o.b), s.b.extent), s.form.has(transB), s.ldb)
 	c := unsafe.Slice((*T)(o.c), s.extentC)
 	alpha, beta, low, high := *scalar[T](&args.Alpha), *scalar[T](&args.Beta), *scalar[T](&args.Low), *scalar[T](&args.High)
 	row := func(i int) []T { return c[i*s.ldc:][r.left:r.right] }
@@ -49,7 +49,7 @@ func portable[T Float](s *schedule, o operands, args *kernel.Args, r region) {
 	}
 	e := s.form.epilogue()
 	for i := r.top; i < r.bottom && (e.Bias != kernel.NoBias || e.Clamp); i++ {
-		bias := unsafe.Slice((*T)(args.Bias), s.extentBias)
+		bias := unsafe.Slice((*T)(args.Bias), s.bias.extent)
 		for j, x := range row(i) {
 			switch e.Bias {
 			case kernel.PerRow:

@@ -54,12 +54,17 @@ func (f form) epilogue() kernel.Epilogue {
 	}
 }
 
-func factor[T Float](x T) form {
-	switch x {
-	case 0:
-		return form(kernel.Zero)
-	case 1:
+// factors returns the part of the form that the element type, alpha and beta make.
+func factors(alpha, beta float64, size int) form {
+	return factor(alpha)<<alphaShift | factor(beta)<<betaShift | double*form(size>>3)
+}
+
+func factor(x float64) form {
+	if x == 1 {
 		return form(kernel.One)
+	}
+	if x == 0 {
+		return form(kernel.Zero)
 	}
 	return form(kernel.Any)
 }
@@ -80,8 +85,18 @@ func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
 
 func start[T Float](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
 
-// scalar returns the element in one of the words of kernel.Args.
+// scalar returns the element in one of the words of kernel.Terms.
 func scalar[T Float](word *uint64) *T { return (*T)(unsafe.Pointer(word)) }
+
+// word is the inverse of scalar.
+func word(x float64, size int) (w uint64) {
+	if size == 4 {
+		*scalar[float32](&w) = float32(x)
+	} else {
+		*scalar[float64](&w) = x
+	}
+	return w
+}
 
 func ceilDiv(n, d int) int    { return (n + d - 1) / d }
 func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }

@@ -35,9 +35,9 @@ func newOnes(m, n, k int) ones {
 	return ones{m, n, k, slices.Repeat([]float32{1}, m*k), slices.Repeat([]float32{1}, k*n), make([]float32, m*n)}
 }
 
-func (o ones) multiply(t testing.TB, options ...gemm.Option) {
+func (o ones) multiply(t testing.TB) {
 	clear(o.c)
-	o.check(t, gemm.Sgemm(gemm.NoTrans, gemm.Trans, o.m, o.n, o.k, 1, o.a, o.k, o.b, o.k, 0, o.c, o.n, options...))
+	o.check(t, gemm.Sgemm(gemm.NoTrans, gemm.Trans, o.m, o.n, o.k, 1, o.a, o.k, o.b, o.k, 0, o.c, o.n))
 }
 
 func (o ones) check(t testing.TB, err error) {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/gosycl/gosycl/gemm/internal/code"
 	"github.com/gosycl/gosycl/gemm/internal/team"
 )
 
@@ -20,10 +21,7 @@ var cyclesPerThread = float64(knob("cpt", 10000))
 
 // run does a checked product or batch, on as many threads as it repays.
 func (s *schedule) run(o operands, set *settings) error {
-	count := 1
-	if set.batched {
-		count = set.count
-	}
+	count := set.products()
 	if s.extentC == 0 || count == 0 {
 		return nil
 	}
@@ -67,14 +65,14 @@ func (s *schedule) items(o operands, set *settings, from, to int, r region, memb
 		}
 		switch {
 		case s.machine.Vector == 0 && size == 4:
-			portable[float32](s, item, &set.args, r)
+			portable[float32](s, item, &set.Terms, r)
 		case s.machine.Vector == 0:
-			portable[float64](s, item, &set.args, r)
-		case all && s.small && s.runWhole(item.a, item.b, item.c, &set.args):
+			portable[float64](s, item, &set.Terms, r)
+		case all && s.small && code.Call(code.Ticket(s.whole.Load()), item.a, item.b, item.c, &set.Terms):
 		default:
-			w.multiply(item, &set.args, r)
+			w.multiply(item, &set.Terms, r)
 			if all && w.err == nil {
-				_ = s.specialise() // without a kernel of its own, the problem is only slower
+				s.specialise()
 			}
 		}
 	}
@@ -107,7 +105,7 @@ func (t *tasks) divide(threads int) int {
 		fetchA *= 3
 	}
 	// Long products are cut finer, so that a thread which is held up leaves its share to the others.
-	rounds := min(max(1, int(t.cycles/float64(threads)/float64(knob("round", 4000000)))), 4)
+	rounds := min(max(1, int(t.cycles/float64(threads)/float64(knob("round", 1500000)))), 4)
 	wanted := ceilDiv(threads*rounds, t.groups)
 	best := math.Inf(1)
 	for down := 1; down <= min(rows, wanted); down++ {

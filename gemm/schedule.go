@@ -17,8 +17,11 @@ const hotCalls = 64
 type schedule struct {
 	problem
 	// whole is the ticket of the kernel that does all of the problem in one call.
-	whole                                 atomic.Uint64
-	extentA, extentB, extentC, extentBias int
+	whole      atomic.Uint64
+	a, b, bias footprint
+	// brief problems never repay a second thread.
+	brief   bool
+	extentC int
 
 	layout shape.Product
 	strategy
@@ -33,15 +36,18 @@ func newSchedule(p problem) (*schedule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("gemm: %w", err)
 	}
-	s := &schedule{problem: p, layout: layout, extentA: layout.A.Extent(), extentB: layout.B.Extent(), extentC: layout.C.Extent()}
+	s := &schedule{problem: p, layout: layout, extentC: layout.C.Extent()}
+	input := func(extent int) footprint { return newFootprint(extent, s.extentC, p.form.elementBytes()) }
+	s.a, s.b = input(layout.A.Extent()), input(layout.B.Extent())
 	switch p.form.epilogue().Bias {
 	case kernel.PerRow:
-		s.extentBias = p.m
+		s.bias = input(p.m)
 	case kernel.PerColumn:
-		s.extentBias = p.n
+		s.bias = input(p.n)
 	}
 	if s.extentC > 0 {
 		s.strategy = chooseStrategy(p, thisProcessor())
+		s.brief = s.cycles < 2*cyclesPerThread
 	}
 	return s, nil
 }
@@ -55,18 +61,22 @@ func (s *schedule) spec() kernel.Spec {
 }
 
 // specialise gives the problem a kernel of its own, if it is small and has been run often enough.
-func (s *schedule) specialise() error {
+func (s *schedule) specialise() {
 	if !s.small || s.calls.Load() < hotCalls && s.calls.Add(1) < hotCalls {
-		return nil
+		return
 	}
 	spec, size := s.spec(), s.machine.Element
-	spec.Whole, spec.M, spec.N, spec.K = true, s.m, s.n, s.k
+	spec.Whole, spec.M, spec.N, spec.K = true, s.work.m, s.work.n, s.k
+	spec.TileM = s.wholeM
 	spec.LDA, spec.LDB, spec.LDC = s.work.lda*size, s.work.ldb*size, s.work.ldc*size
-	spec.TransB = s.packB
-	ticket, err := code.Find(&spec)
-	if err != nil {
-		return fmt.Errorf("gemm: %w", err)
+	switch {
+	case s.swapped:
+		spec.Detour = kernel.TransC
+	case s.packB:
+		spec.Detour = kernel.TransB
 	}
-	s.whole.Store(uint64(ticket))
-	return nil
+	// If there is no room for it, the shared kernels serve, or report that.
+	if ticket, err := code.Find(&spec); err == nil {
+		s.whole.Store(uint64(ticket))
+	}
 }

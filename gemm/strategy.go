@@ -24,6 +24,8 @@ type strategy struct {
 	prefetch               kernel.Prefetch
 	// small problems are worth a kernel of their own.
 	small bool
+	// wholeM is the height of that kernel's tiles. With its constant strides, it can reach more rows.
+	wholeM int
 	// cycles is a rough cost, for sharing the work among threads.
 	cycles float64
 }
@@ -42,7 +44,7 @@ func chooseStrategy(p problem, cpu processor) strategy {
 	}
 	s := strategy{machine: kernel.Machine{Vector: cpu.vector, Element: size}, work: p.tidy()}
 	s.cycles = m*n*k/float64(2*s.machine.Lanes()) + (m*k+k*n+m*n)*float64(size)/32
-	s.chooseJob()
+	s.chooseJob(cpu)
 	if s.job == kernel.Dot {
 		s.blockDot(cpu)
 	} else {
@@ -69,7 +71,7 @@ func (p problem) tidy() problem {
 
 // chooseJob picks the direction of the vectors: along n, along k, or along m by swapping the operands. The
 // costs are in vector instructions.
-func (s *strategy) chooseJob() {
+func (s *strategy) chooseJob(cpu processor) {
 	p, lanes := s.work, s.machine.Lanes()
 	if p.form.has(packedB) {
 		return
@@ -77,11 +79,16 @@ func (s *strategy) chooseJob() {
 	tA, tB := p.form.has(transA), p.form.has(transB)
 	vectors := func(n int) float64 { return float64(ceilDiv(n, lanes)) }
 	m, n, k := float64(p.m), float64(p.n), float64(p.k)
-	const transposing, call = 5, 300 // for each vector; for leaving the problem's own kernel
+	const transposing = 5 // for each vector
+	const call = 300      // for leaving the problem's own kernel
+	const latency = 8     // fewer sums than this wait for each other
 
-	best := m * vectors(p.n) * k
+	best := max(m*vectors(p.n), latency) * k
 	if tB {
 		best += transposing * vectors(p.n) * k
+	}
+	if tA && m*k*float64(s.machine.Element) > float64(cpu.l2/4) {
+		best += transposing * m * vectors(p.k)
 	}
 	if min(p.m, p.n) <= knob("dotmax", 32) {
 		cost := m * n * (float64(knob("dotw", 110))/100*vectors(p.k) + 4)
@@ -95,7 +102,11 @@ func (s *strategy) chooseJob() {
 			best, s.job = cost, kernel.Dot
 		}
 	}
-	if tA && p.n <= 32 && n*vectors(p.m)*k+2*transposing*m*vectors(p.n)+call < best*float64(knob("swapw", 100))/100 {
+	detours := 1.0
+	if p.form.epilogue().Beta != kernel.Zero {
+		detours++
+	}
+	if tA && p.n <= 64 && max(n*vectors(p.m), latency)*k+detours*float64(knob("swapt", 6))*m*vectors(p.n)+float64(knob("swapc", 40)) < best*float64(knob("swapw", 100))/100 {
 		s.job, s.swapped, s.work = kernel.Outer, true, p.transposed()
 	}
 }
@@ -108,7 +119,7 @@ func even(n, limit, unit int) int {
 // compact reports whether the problem could be one kernel: one that is short, and whose strides fit in its code.
 func (s *strategy) compact() bool {
 	p := s.work
-	return !s.swapped && !p.form.has(packedB) && s.cycles < float64(knob("small", 20000)) &&
+	return !p.form.has(packedB) && s.cycles < float64(knob("small", 75000)) &&
 		max(p.lda, p.ldb, p.ldc)*max(p.m, p.n, p.k) < 1<<26 && max(p.lda, p.ldb, p.ldc) < 1<<26
 }
 
@@ -123,52 +134,79 @@ func (s *strategy) blockDot(cpu processor) {
 	if !s.packB && p.m > s.tileM && p.n > p.m {
 		s.blockN = even(p.n, knob("dotn", 0)/row, s.tileN)
 	}
+	s.wholeM = s.tileM
 	s.small = s.compact() && !s.packA && !s.packB && s.blockK >= p.k
-	if !s.small {
-		if p.m > p.n {
-			s.prefetch.A = knob("dotpf", 0)
-		} else {
-			s.prefetch.B = knob("dotpf", 0)
-		}
+	down, across := ceilDiv(p.m, s.tileM), ceilDiv(p.n, s.tileN)
+	switch {
+	case s.small:
+	case p.m > p.n && across > 1 && s.tileN <= 5 && knob("dots", 1) > 0:
+		s.prefetch = kernel.Prefetch{Stream: min(3, ceilDiv(s.tileM, across)), Across: kernel.RowsOfA}
+	case p.m > p.n:
+		s.prefetch.A = knob("dotpf", 256)
+	case down > 1 && s.tileN <= 5 && !s.packB && knob("dots", 1) > 0:
+		s.prefetch = kernel.Prefetch{Stream: min(3, ceilDiv(s.tileN, down)), Across: kernel.RowsOfB}
+	default:
+		s.prefetch.B = knob("dotpf", 256)
 	}
 }
 
 func (s *strategy) blockOuter(cpu processor) {
 	p, size, lanes := s.work, s.machine.Element, s.machine.Lanes()
 	tA, tB := p.form.has(transA), p.form.has(transB)
-	sizeB := float64(p.k) * float64(roundUp(p.n, lanes)*size)
+	row := float64(roundUp(p.n, lanes) * size)
+	sizeB := float64(p.k) * row
+	// Going down a matrix whose rows are this far apart defeats the prefetchers, the TLB, and often the cache's sets.
+	sparse := func(ld int) bool { return ld >= knob("sparse", 2048)/size && p.k > 16 }
 	s.packB = tB
-	if s.compact() && (sizeB <= float64(knob("smallb", cpu.l2/8)) && !tB || sizeB <= code.StackScratch) {
+	if s.compact() && sizeB <= float64(cpu.l2/8) && (!tB || sizeB <= code.StackScratch) && (!s.swapped || float64(p.m)*row <= code.StackScratch) &&
+		(tB || !sparse(p.ldb) || p.m <= knob("sparsem", 16)) && (!tA || !sparse(p.lda) || p.n <= knob("sparsen", 4)*lanes || s.swapped) {
 		s.small = true
-		s.tileM, s.tileN = outerTile(s.machine, p.m, p.n, tB, false)
+		s.wholeM, s.tileN = s.outerTile(false)
+		s.tileM = even(s.wholeM, kernel.MaxRows, 1)
 		s.blockM, s.blockN, s.blockK = roundUp(p.m, s.tileM), roundUp(p.n, s.tileN), p.k
 		return
 	}
 
 	depth, blockBytes := knob("kc", 512), min(knob("bb", cpu.l2/2), scratchB)
+	nearB := sizeB <= float64(knob("directb", cpu.l2/4)) && !sparse(p.ldb)
 	switch {
 	case p.form.has(packedB):
 		s.tileN = panelWidth(s.machine, p.n)
-		s.tileM = outerRows(s.machine, p.m, p.n, s.tileN, true)
+		s.tileM, _ = s.outerRows(s.tileN, true)
 		depth = knob("pkc", 1024)
 		blockBytes = 0
-	case !tB && p.m <= knob("skinny", 32) && sizeB > float64(knob("smallb", cpu.l2/8)):
+		if down := ceilDiv(p.m, s.tileM); down > knob("ps", 1) {
+			s.prefetch.Stream = ceilDiv(4*s.tileN*size, 64*down)
+		} else {
+			s.prefetch.B = knob("ppb", 1024)
+		}
+	case !tB && !nearB && (p.m <= knob("skinny", 32) || p.m <= knob("skinny2", 100) && sizeB > float64(cpu.l2)):
 		// Packing B would take longer than using it. A few rows at a time are read from end to end.
-		s.tileM, s.tileN = outerTile(s.machine, p.m, p.n, false, true)
-		depth, blockBytes = knob("skc", 16), knob("sbb", 32<<10)
-		s.prefetch.B = knob("spf", 512)
+		s.tileM, s.tileN = s.outerTile(true)
+		depth, blockBytes = knob("skc", 32), knob("sbb", 32<<10)
+		s.prefetch.B = knob("spf", 256)
 	default:
-		s.packB = tB || p.m > knob("packm", 64) || sizeB > float64(knob("directb", cpu.l2/4))
-		s.packA = tA && !s.swapped && p.n > knob("packan", 64)
-		s.tileM, s.tileN = outerTile(s.machine, p.m, p.n, s.packB, true)
+		s.packB = tB || !s.swapped && (p.m > knob("packm", 128) || !nearB)
+		s.packA = tA && !s.swapped && (sparse(p.lda) && p.n > knob("sparsen", 4)*lanes || float64(p.m)*float64(min(p.k, depth)*size) > float64(knob("directa", cpu.l2/4)))
+		s.tileM, s.tileN = s.outerTile(true)
 		s.prefetch.C = knob("pfc", 1) != 0
 		s.prefetch.B = knob("pfb", 0)
 	}
 	s.blockK = even(p.k, depth, min(lanes, depth))
 	s.blockN = even(p.n, blockBytes/(s.blockK*size), s.tileN)
 	s.blockM = roundUp(p.m, s.tileM)
+	if s.prefetch.C && float64(p.m)*float64(p.ldc*size) <= float64(cpu.l2/4) && float64(p.m)*float64(p.k*size) <= float64(cpu.l2/4) {
+		s.prefetch.C = false
+	}
+	if s.prefetch.C && (!tA || s.packA) && knob("as", 1) > 0 {
+		s.prefetch.Stream, s.prefetch.Across = min(3, ceilDiv(s.tileM, s.blockN/s.tileN)), kernel.RowsOfA
+	}
 	if s.packA {
-		s.blockM = even(p.m, knob("ab", scratchA)/paddedRow(s.blockK*size), s.tileM)
+		room := knob("ab", scratchA)
+		if p.n <= s.blockN && p.n <= knob("abn", 256) {
+			room = cpu.l2 / 4
+		}
+		s.blockM = even(p.m, room/paddedRow(s.blockK*size), s.tileM)
 	}
 }
 

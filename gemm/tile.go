@@ -36,32 +36,35 @@ func cheapestRows(m, n, limit, tileN int, cost func(rows, columns int) int) (int
 }
 
 // outerTile returns the tile for the Outer job. If B is far, in the second-level cache or beyond, its loads count double.
-func outerTile(machine kernel.Machine, m, n int, padded, far bool) (tileM, tileN int) {
+func (s *strategy) outerTile(far bool) (tileM, tileN int) {
+	lanes := s.machine.Lanes()
 	if v := knob("tv", 0); v > 0 {
-		return min(m, knob("tm", 6)), v * machine.Lanes()
+		return min(s.work.m, knob("tm", 6)), v * lanes
 	}
 	best := math.Inf(1)
-	for vectors := 1; vectors <= min(ceilDiv(n, machine.Lanes()), maxVectors(machine)); vectors++ {
-		width := vectors * machine.Lanes()
-		if rows, cost := outerRowsCost(machine, m, n, width, padded, far); cost < best {
-			best, tileM, tileN = cost, rows, width
+	for vectors := 1; vectors <= min(ceilDiv(s.work.n, lanes), s.machine.Registers()/8+4); vectors++ {
+		if rows, cost := s.outerRows(vectors*lanes, far); cost < best {
+			best, tileM, tileN = cost, rows, vectors*lanes
 		}
 	}
 	return tileM, tileN
 }
 
-func maxVectors(machine kernel.Machine) int { return machine.Registers()/8 + 4 }
-
-func outerRows(machine kernel.Machine, m, n, tileN int, padded bool) int {
-	rows, _ := outerRowsCost(machine, m, n, tileN, padded, true)
-	return rows
-}
-
-func outerRowsCost(machine kernel.Machine, m, n, tileN int, padded, far bool) (int, float64) {
-	lanes := machine.Lanes()
-	limit := min(machine.OuterRows(tileN/lanes, false), kernel.MaxRows)
-	if tail := n % tileN; !padded && kernel.NeedsMask(tail%lanes) {
+// outerRows returns the best height for tiles of a width, and the cost of the problem with it.
+func (s *strategy) outerRows(tileN int, far bool) (int, float64) {
+	machine, p := s.machine, &s.work
+	m, n, lanes := p.m, p.n, machine.Lanes()
+	limit := machine.OuterRows(tileN/lanes, false)
+	if tail := n % tileN; !s.packB && !p.form.has(packedB) && kernel.NeedsMask(tail%lanes) {
 		limit = min(limit, machine.OuterRows(ceilDiv(tail, lanes), true))
+	}
+	switch {
+	case !p.form.has(transA) && p.lda*machine.Element%4096 == 0:
+		limit = min(limit, knob("ways", 8)) // the rows of A share a set of the cache
+	case !s.small:
+		limit = min(limit, kernel.MaxRows)
+	default:
+		limit = min(limit, knob("rows", 28))
 	}
 	return cheapestRows(m, n, limit, tileN, func(rows, columns int) int {
 		vectors := ceilDiv(columns, lanes)
@@ -75,7 +78,7 @@ func outerRowsCost(machine kernel.Machine, m, n, tileN int, padded, far bool) (i
 
 // panelWidth returns the columns in a panel of packed weights, which must suit any number of rows.
 func panelWidth(machine kernel.Machine, n int) int {
-	return min(roundUp(n, machine.Lanes()), knob("pv", machine.Registers()/8)*machine.Lanes())
+	return min(roundUp(n, machine.Lanes()), knob("pv", 3)*machine.Lanes())
 }
 
 // dotTile returns the tile for the Dot job. Its sums are gathered four at a time.

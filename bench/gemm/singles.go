@@ -95,7 +95,11 @@ func firstCall[T float](b *bench) (string, error) {
 			}
 			var first, later []time.Duration
 			for range 3 {
+				// No kernel for the shape is left, while the memory that all shapes share is mapped again.
 				gemm.Release()
+				if err := warmOther[T](); err != nil {
+					return "", err
+				}
 				for _, times := range []*[]time.Duration{&first, &later} {
 					took, err := measure.Timed(repeat)(0, 1)
 					if err != nil {
@@ -110,4 +114,15 @@ func firstCall[T float](b *bench) (string, error) {
 		lines = append(lines, fmt.Sprintf("%s shapes %d µs (worst %d)", c.name, extra[len(extra)/2].Microseconds(), slices.Max(extra).Microseconds()))
 	}
 	return fmt.Sprintf("%T, median extra time of a first call: %s", T(0), strings.Join(lines, ", ")), nil
+}
+
+// warmOther does a product in the type that is not T.
+func warmOther[T float]() error {
+	const n = 300
+	if sizeOf[T]() == 4 {
+		x := make([]float64, 2*n*n)
+		return gemm.Dgemm(gemm.Trans, gemm.Trans, n, n, n, 1, x, n, x, n, 0, x[n*n:], n, gemm.Threads(1))
+	}
+	x := make([]float32, 2*n*n)
+	return gemm.Sgemm(gemm.Trans, gemm.Trans, n, n, n, 1, x, n, x, n, 0, x[n*n:], n, gemm.Threads(1))
 }

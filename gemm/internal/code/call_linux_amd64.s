@@ -3,10 +3,18 @@
 #include "go_asm.h"
 
 TEXT ·Call(SB), NOSPLIT|NOFRAME, $0-41
-	TESTQ $const_needsScratch, ticket+0(FP)
-	JNZ   2(PC)
-	JMP   ·plain(SB)
-	JMP   ·withScratch(SB)
+	MOVQ  ticket+0(FP), AX
+	TESTB $const_needsSome, AX
+	JNZ   some
+	TESTB $const_needsAll, AX
+	JNZ   all
+	JMP   ·noScratch(SB)
+
+some:
+	JMP ·someScratch(SB)
+
+all:
+	JMP ·allScratch(SB)
 
 // The functions below are not NOSPLIT: the stack check on entry is where a long product gets pre-empted.
 // From the check of the ticket until the kernel has returned, nothing can stop the goroutine.
@@ -29,14 +37,22 @@ void:                         \
 	MOVB $0, ran+40(FP)       \
 	RET
 
-// The frame is frameBytes.
-TEXT ·plain(SB), 0, $32-41
+#define SCRATCH \
+	LEAQ (const_frameBytes+63)(SP), R8 \
+	ANDQ $-64, R8
+
+// Each frame is frameBytes, then the scratch memory and 64 bytes to align it.
+
+TEXT ·noScratch(SB), 0, $48-41
 	NO_LOCAL_POINTERS
 	RUN(0)
 
-// The frame is frameBytes, StackScratch, and 64 bytes to align that.
-TEXT ·withScratch(SB), 0, $32864-41
+TEXT ·someScratch(SB), 0, $8304-41
 	NO_LOCAL_POINTERS
-	LEAQ (const_frameBytes+63)(SP), R8
-	ANDQ $-64, R8
-	RUN(const_needsScratch)
+	SCRATCH
+	RUN(const_needsSome)
+
+TEXT ·allScratch(SB), 0, $32880-41
+	NO_LOCAL_POINTERS
+	SCRATCH
+	RUN(const_needsAll)

@@ -24,17 +24,20 @@ const Limit = 32 << 20
 // costs nothing to get.
 const StackScratch = 32 << 10
 
-// needsScratch marks a ticket whose kernel has scratch memory, so that no other grows the stack. Kernels start on
-// cache lines, which leaves the bit free.
-const needsScratch = 1
+// A ticket's low bits, which are free because kernels start on cache lines, say how much scratch memory the
+// kernel needs, so that it grows the stack no more than that.
+const (
+	needsSome, someBytes = 1, 8 << 10
+	needsAll             = 2
+)
 
 // Ticket stands for a kernel until the next Release. The zero Ticket is void.
 type Ticket uint64
 
 // Call reads these: a ticket is good if it lies within Limit above firstTicket, and is then an offset from base.
 var (
-	firstTicket uint64 = Limit
-	base        uintptr
+	firstTicket uint64  = Limit
+	base        uintptr //nolint:unused // the assembly reads it
 )
 
 var table struct {
@@ -75,8 +78,12 @@ func Find(spec *kernel.Spec) (Ticket, error) {
 		return 0, fmt.Errorf("make generated code executable: %w", err)
 	}
 	ticket := Ticket(firstTicket) + Ticket(table.used+start)
-	if spec.TransB {
-		ticket |= needsScratch
+	switch scratch := spec.ScratchBytes(); {
+	case scratch == 0:
+	case scratch <= someBytes:
+		ticket |= needsSome
+	default:
+		ticket |= needsAll
 	}
 	table.tickets[*spec] = ticket
 	table.used += size

@@ -10,18 +10,18 @@ import (
 
 const pageBytes = 4096
 
-// frameBytes is for the assembly, whose frames are written out.
-const frameBytes = kernel.FrameBytes
+const frameBytes = kernel.FrameBytes //nolint:unused // the assembly reads it
 
-// Call runs a kernel, unless its ticket is void.
+// Call runs a kernel, unless its ticket is void. For one that is not Whole, args must be those of a kernel.Args.
 //
 //go:noescape
-func Call(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Args) (ran bool)
+func Call(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Terms) (ran bool)
 
 // Call jumps to one of these, which are declared so that the garbage collector knows their arguments.
 
-func plain(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Args) (ran bool)       //nolint:unused // see above
-func withScratch(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Args) (ran bool) //nolint:unused // see above
+func noScratch(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Terms) (ran bool)   //nolint:unused // see above
+func someScratch(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Terms) (ran bool) //nolint:unused // see above
+func allScratch(ticket Ticket, a, b, c unsafe.Pointer, args *kernel.Terms) (ran bool)  //nolint:unused // see above
 
 func reserve(bytes int) ([]byte, error) {
 	return unix.Mmap(-1, 0, bytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)

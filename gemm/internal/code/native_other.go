@@ -14,7 +14,7 @@ import (
 const pageBytes = 4096
 
 // Call runs a kernel, unless its ticket is void.
-func Call(_ Ticket, _, _, _ unsafe.Pointer, _ *kernel.Args) bool { return false }
+func Call(_ Ticket, _, _, _ unsafe.Pointer, _ *kernel.Terms) bool { return false }
 
 func reserve(int) ([]byte, error) { return nil, errors.ErrUnsupported }
 func makeExecutable([]byte) error { return errors.ErrUnsupported }

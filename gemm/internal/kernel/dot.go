@@ -44,6 +44,7 @@ func (g *generator) dot(rows, columns int) sums {
 		}
 	}
 	g.repeat(regTurns.Operand(), g.K/g.Step(), argTurns, func() {
+		g.stream()
 		for i := range held.n {
 			fetch(held, i, free+i)
 		}

@@ -19,7 +19,7 @@ const (
 	// What moves in the inner loop.
 	regA0, regA1 = x86.R8, x86.R9
 	regB0, regB1 = x86.R11, x86.R12
-	regStream    = regB1 // Outer needs one base for B
+	regStream    = regB1 // so a Dot tile with a stream has at most rowsPerBase columns
 	regTurns     = x86.RCX
 
 	regLDA, regLDA3, regLDB = x86.R13, x86.R14, x86.R15
@@ -31,6 +31,8 @@ const (
 var (
 	slotRows, slotColumns = x86.At(x86.RSP, 8), x86.At(x86.RSP, 16)
 	slotB, slotBias       = x86.At(x86.RSP, 24), x86.At(x86.RSP, 32)
+
+	slotC, slotScratch = x86.At(x86.RSP, 40), x86.At(x86.RSP, 48)
 
 	argAlpha       = arg(unsafe.Offsetof(Args{}.Alpha))
 	argBeta        = arg(unsafe.Offsetof(Args{}.Beta))
@@ -47,7 +49,9 @@ var (
 	argTurns       = arg(unsafe.Offsetof(Args{}.Turns))
 	argRest        = arg(unsafe.Offsetof(Args{}.Rest))
 	argStream      = arg(unsafe.Offsetof(Args{}.Stream))
-	argStreamStep  = arg(unsafe.Offsetof(Args{}.StreamStep))
+	argStreamTurn  = argStream.Plus(int(unsafe.Offsetof(Stream{}.Turn)))
+	argStreamTile  = argStream.Plus(int(unsafe.Offsetof(Stream{}.Tile)))
+	argStreamRow   = argStream.Plus(int(unsafe.Offsetof(Stream{}.Row)))
 )
 
 func arg(offset uintptr) x86.Operand { return x86.At(regArgs, int(offset)) }

@@ -89,12 +89,3 @@ func (g *generator) outer(rows, columns int) sums {
 	}
 	return s
 }
-
-func (g *generator) stream() {
-	for line := range g.Fetch.Stream {
-		g.Prefetch(x86.L2, x86.At(regStream, line*lineBytes))
-	}
-	if g.Fetch.Stream > 0 {
-		g.Add(regStream, argStreamStep)
-	}
-}

@@ -2,17 +2,43 @@ package kernel
 
 import "github.com/gosycl/gosycl/gemm/internal/x86"
 
-// product emits the loops over the tiles of C.
+// product emits an Outer or Dot kernel.
 func (g *generator) product() {
-	if g.TransB {
-		// B goes through scratch memory, where it is as any other.
-		ld := g.ScratchBytes() / g.K
-		g.Store(slotB, regScratch)
+	scratch := constant(g.scratchRow())
+	if g.Detour != Direct {
+		g.Store(slotScratch, regScratch)
+	}
+	switch g.Detour {
+	case Direct:
+		g.tiles()
+	case TransB:
 		g.Mov(regTileC, regScratch.Operand())
-		g.transpose(regTileB, regTileC, g.ldb(), constant(ld), g.N, g.K, true)
-		g.Mov(regTileB, slotB)
-		g.LDB, g.Padded = ld, true
-	} else if !g.Whole || g.M > g.TileM {
+		g.transpose(regTileB, regTileC, g.ldb(), scratch, g.N, g.K, true)
+		g.Mov(regTileB, slotScratch)
+		g.LDB, g.Padded = scratch.bytes, true
+		g.tiles()
+	case TransC:
+		ldc := g.ldc()
+		g.Store(slotC, regRowC)
+		if g.Beta != Zero {
+			g.Mov(regTileC, regScratch.Operand())
+			g.transpose(regRowC, regTileC, ldc, scratch, g.N, g.M, true)
+		}
+		g.Mov(regTemp, regRowA.Operand())
+		g.Mov(regRowA, regTileB.Operand())
+		g.Mov(regTileB, regTemp.Operand())
+		g.Mov(regRowC, slotScratch)
+		g.LDC = scratch.bytes
+		g.tiles()
+		g.Mov(regRowA, slotScratch)
+		g.Mov(regRowC, slotC)
+		g.transpose(regRowA, regRowC, scratch, ldc, g.M, g.N, false)
+	}
+}
+
+// tiles emits the loops over the tiles of C.
+func (g *generator) tiles() {
+	if !g.Whole || g.M > g.TileM {
 		g.Store(slotB, regTileB)
 	}
 	if g.Bias == PerRow {
@@ -27,6 +53,7 @@ func (g *generator) product() {
 			return
 		}
 		g.Mov(regTileB, slotB)
+		g.moveStream(argStreamRow)
 		if g.TransA {
 			g.advance(regRowA, constant(g.Element), rows)
 		} else {
@@ -87,6 +114,28 @@ func (g *generator) tile(rows, columns int) {
 	} else {
 		g.epilogue(g.outer(rows, columns))
 	}
+	g.moveStream(argStreamTile)
+}
+
+// stream emits one turn's share of the fetching.
+func (g *generator) stream() {
+	lines := cursor{bases: [2]x86.Reg{regStream}, single: regLDA}
+	switch g.Fetch.Across {
+	case Lines:
+		lines.across = lineBytes
+	case RowsOfB:
+		lines.single = regLDB
+	}
+	for i := range g.Fetch.Stream {
+		g.Prefetch(x86.L2, lines.at(i))
+	}
+	g.moveStream(argStreamTurn)
+}
+
+func (g *generator) moveStream(by x86.Operand) {
+	if g.Fetch.Stream > 0 {
+		g.Add(regStream, by)
+	}
 }
 
 // sums says which registers hold a tile. Each row is cut into pieces of one size, of which the last may be short.
@@ -124,7 +173,12 @@ func (g *generator) epilogue(s sums) {
 	overC := func(f func(n, bytes int, c x86.Operand)) {
 		c := g.walk(regA0, regTileC, g.ldc())
 		for row := range s.rows {
-			s.inRow(row, func(n, offset, bytes int) { f(n, bytes, c.at(0).Plus(offset)) })
+			s.inRow(row, func(n, offset, bytes int) {
+				if g.Detour == TransC {
+					bytes = widthFor(bytes) // there is room, and a masked store cannot be forwarded to a load
+				}
+				f(n, bytes, c.at(0).Plus(offset))
+			})
 			g.step(&c)
 		}
 	}

@@ -79,13 +79,26 @@ type Spec struct {
 	// LDA, LDB and LDC are in bytes. Those that are 0 come from Args.
 	LDA, LDB, LDC int
 
-	// TransA and TransB are for Outer. TransB needs Whole, and ScratchBytes of memory.
-	TransA, TransB bool
+	// TransA is for Outer. So is Detour, which needs Whole, and ScratchBytes of memory.
+	TransA bool
+	Detour Detour
 	// Padded says that the rows of Outer's B, or of Transpose's C, have room up to a whole vector. Reading it
 	// gives zeros.
 	Padded bool
 	Fetch  Prefetch
 }
+
+// Detour says which matrix a kernel transposes through scratch memory.
+type Detour uint8
+
+// The detours.
+const (
+	Direct Detour = iota
+	// TransB is for a B that is stored transposed.
+	TransB
+	// TransC is for the transposed problem: C is stored transposed, and A and B arrive in each other's registers.
+	TransC
+)
 
 // Prefetch says what a kernel asks the caches for.
 type Prefetch struct {
@@ -93,8 +106,26 @@ type Prefetch struct {
 	C bool
 	// A and B are how many bytes ahead of each load to fetch, or 0.
 	A, B int
-	// Stream is how many lines to fetch in each turn of the inner loop, going on from Args.Stream.
+	// Stream is how many lines to fetch in each turn of the inner loop, from where Args.Stream has got to.
 	Stream int
+	Across Spacing
+}
+
+// Spacing is the distance between the lines that one turn fetches of a stream.
+type Spacing uint8
+
+// The spacings. With rows, a turn fetches at most three lines.
+const (
+	Lines Spacing = iota
+	RowsOfA
+	RowsOfB
+)
+
+// Stream is a path through memory that will be needed next. Fetching it bit by bit, beside the arithmetic, hides
+// its latency. It moves on by some bytes after each turn of the inner loop, each tile and each row of tiles.
+type Stream struct {
+	Start           uintptr
+	Turn, Tile, Row int
 }
 
 // MaxRows bounds the rows that a tile addresses with a stride that is not a constant.
@@ -108,27 +139,33 @@ func (s *Spec) Step() int {
 	return 4
 }
 
-// ScratchBytes returns the memory that a kernel with TransB needs. It must be aligned to a vector.
-func (s *Spec) ScratchBytes() int { return s.K * roundUp(s.N*s.Element, s.Vector) }
+// ScratchBytes returns the memory that a kernel needs. It must be aligned to a vector.
+func (s *Spec) ScratchBytes() int {
+	return [...]int{Direct: 0, TransB: s.K, TransC: s.M}[s.Detour] * s.scratchRow()
+}
 
-// Args are the values that are not constants of a kernel. It only reads them.
-type Args struct {
+func (s *Spec) scratchRow() int { return roundUp(s.N*s.Element, s.Vector) }
+
+// Terms are the values of an Epilogue, and all the arguments that a Whole kernel has.
+type Terms struct {
 	// These hold an element in their low bytes.
 	Alpha, Beta, Low, High uint64
 	Bias                   unsafe.Pointer
+}
 
+// Args are the values that are not constants of a kernel. It only reads them.
+type Args struct {
+	Terms
 	LDA, LDB, LDC int
 	// Panel is the distance in bytes from one tile's part of B to the next, and between the panels of Panels.
 	Panel                       int
 	RowTiles, ColumnTiles, Tail int
 	// Turns and Rest are the depth divided by Step, and what remains.
 	Turns, Rest int
-	// Stream is memory that will be needed next, and StreamStep the bytes to go on by in each turn.
-	Stream     uintptr
-	StreamStep int
+	Stream      Stream
 }
 
 // FrameBytes is the stack that a kernel uses for its counters.
-const FrameBytes = 32
+const FrameBytes = 48
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }

@@ -12,8 +12,9 @@ import (
 	"time"
 )
 
-// patience is how long a goroutine spins before it ends or sleeps.
-const patience = 200 * time.Microsecond
+// A goroutine spins for patience before it ends or sleeps, and offers its thread to others after each turn.
+// Offering it more often makes the scheduler move the spinners about and put threads to sleep.
+const patience, turn = 500 * time.Microsecond, 100 * time.Microsecond
 
 // Work is a set of independent tasks.
 type Work interface {
@@ -121,22 +122,32 @@ func (h *helper) run() {
 		h.seat.Store(waiting)
 		busy.Add(-1)
 		s.report(did)
-		if !spin(func() bool { return h.seat.Load() != waiting }) && h.seat.CompareAndSwap(waiting, nil) {
+		// Its patience starts when the product ends.
+		called := func() bool { return h.seat.Load() != waiting }
+		spin(func() bool { return s.left.Load() == 0 || called() })
+		if !spin(called) && h.seat.CompareAndSwap(waiting, nil) {
 			return
 		}
 	}
 }
 
-// spin waits a moment for ready, letting other goroutines run.
+// spin waits a moment for ready, letting other goroutines run now and then.
 func spin(ready func() bool) bool {
-	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
-		for range 4096 {
+	for start, yielded := time.Now(), time.Duration(0); ; {
+		for range 64 {
 			if ready() {
 				return true
 			}
+			pause()
+		}
+		switch spent := time.Since(start); {
+		case spent > patience:
+			return false
+		case spent > yielded+turn:
+			yielded = spent
+			runtime.Gosched()
 		}
 	}
-	return false
 }
 
 // Helpers returns the number of helper goroutines.

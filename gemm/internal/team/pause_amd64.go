@@ -1,0 +1,4 @@
+package team
+
+// pause leaves the core to its other hardware thread for some cycles.
+func pause()
