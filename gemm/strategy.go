@@ -21,7 +21,9 @@ type strategy struct {
 	packA, packB           bool
 	tileM, tileN           int
 	blockM, blockN, blockK int
-	prefetch               kernel.Prefetch
+	// stripN is the width of the part of C that is finished before the next is begun.
+	stripN   int
+	prefetch kernel.Prefetch
 	// small problems are worth a kernel of their own.
 	small bool
 	// wholeM is the height of that kernel's tiles. With its constant strides, it can reach more rows.
@@ -33,7 +35,8 @@ type strategy struct {
 // The parts of a thread's scratch memory.
 const (
 	scratchB = 1 << 20
-	scratchA = code.ScratchBytes - scratchB
+	scratchC = 1 << 20
+	scratchA = code.ScratchBytes - scratchB - scratchC
 )
 
 func chooseStrategy(p problem, cpu processor) strategy {
@@ -45,6 +48,7 @@ func chooseStrategy(p problem, cpu processor) strategy {
 	s := strategy{machine: kernel.Machine{Vector: cpu.vector, Element: size}, work: p.tidy()}
 	s.cycles = m*n*k/float64(2*s.machine.Lanes()) + (m*k+k*n+m*n)*float64(size)/32
 	s.chooseJob(cpu)
+	s.stripN = s.work.n
 	if s.job == kernel.Dot {
 		s.blockDot(cpu)
 	} else {
@@ -106,7 +110,7 @@ func (s *strategy) chooseJob(cpu processor) {
 	if p.form.epilogue().Beta != kernel.Zero {
 		detours++
 	}
-	if tA && p.n <= 64 && max(n*vectors(p.m), latency)*k+detours*float64(knob("swapt", 6))*m*vectors(p.n)+float64(knob("swapc", 40)) < best*float64(knob("swapw", 100))/100 {
+	if tA && p.n <= knob("swapn", 512) && (tB || p.n <= 64) && max(n*vectors(p.m), latency)*k+detours*float64(knob("swapt", 6))*m*vectors(p.n)+float64(knob("swapc", 40)) < best*float64(knob("swapw", 100))/100 {
 		s.job, s.swapped, s.work = kernel.Outer, true, p.transposed()
 	}
 }
@@ -159,7 +163,7 @@ func (s *strategy) blockOuter(cpu processor) {
 	sparse := func(ld int) bool { return ld >= knob("sparse", 2048)/size && p.k > 16 }
 	s.packB = tB
 	if s.compact() && sizeB <= float64(cpu.l2/8) && (!tB || sizeB <= code.StackScratch) && (!s.swapped || float64(p.m)*row <= code.StackScratch) &&
-		(tB || !sparse(p.ldb) || p.m <= knob("sparsem", 16)) && (!tA || !sparse(p.lda) || p.n <= knob("sparsen", 4)*lanes || s.swapped) {
+		(tB || !sparse(p.ldb) || p.m <= knob("sparsem", 64)) && (!tA || !sparse(p.lda) || p.n <= knob("sparsen", 4)*lanes || s.swapped) {
 		s.small = true
 		s.wholeM, s.tileN = s.outerTile(false)
 		s.tileM = even(s.wholeM, kernel.MaxRows, 1)
@@ -175,7 +179,8 @@ func (s *strategy) blockOuter(cpu processor) {
 		s.tileM, _ = s.outerRows(s.tileN, true)
 		depth = knob("pkc", 1024)
 		blockBytes = 0
-		if down := ceilDiv(p.m, s.tileM); down > knob("ps", 1) {
+		if down := ceilDiv(p.m, s.tileM); sizeB <= float64(knob("pnear", cpu.l2/2)) {
+		} else if down > knob("ps", 1) {
 			s.prefetch.Stream = ceilDiv(4*s.tileN*size, 64*down)
 		} else {
 			s.prefetch.B = knob("ppb", 1024)
@@ -186,14 +191,17 @@ func (s *strategy) blockOuter(cpu processor) {
 		depth, blockBytes = knob("skc", 32), knob("sbb", 32<<10)
 		s.prefetch.B = knob("spf", 256)
 	default:
-		s.packB = tB || !s.swapped && (p.m > knob("packm", 128) || !nearB)
-		s.packA = tA && !s.swapped && (sparse(p.lda) && p.n > knob("sparsen", 4)*lanes || float64(p.m)*float64(min(p.k, depth)*size) > float64(knob("directa", cpu.l2/4)))
+		s.packB = tB || p.m > knob("packm", 128) || !nearB
+		s.packA = tA && (sparse(p.lda) && p.n > knob("sparsen", 4)*lanes || float64(p.m)*float64(min(p.k, depth)*size) > float64(knob("directa", cpu.l2/4)))
 		s.tileM, s.tileN = s.outerTile(true)
 		s.prefetch.C = knob("pfc", 1) != 0
 		s.prefetch.B = knob("pfb", 0)
 	}
+	if s.swapped || s.prefetch.B != 0 && !p.form.has(packedB) {
+		s.stripN = even(p.n, min(knob("strip", cpu.l2/4), scratchC/2)/(p.m*size), s.tileN)
+	}
 	s.blockK = even(p.k, depth, min(lanes, depth))
-	s.blockN = even(p.n, blockBytes/(s.blockK*size), s.tileN)
+	s.blockN = even(s.stripN, blockBytes/(s.blockK*size), s.tileN)
 	s.blockM = roundUp(p.m, s.tileM)
 	if s.prefetch.C && float64(p.m)*float64(p.ldc*size) <= float64(cpu.l2/4) && float64(p.m)*float64(p.k*size) <= float64(cpu.l2/4) {
 		s.prefetch.C = false

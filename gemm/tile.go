@@ -60,7 +60,7 @@ func (s *strategy) outerRows(tileN int, far bool) (int, float64) {
 	}
 	switch {
 	case !p.form.has(transA) && p.lda*machine.Element%4096 == 0:
-		limit = min(limit, knob("ways", 8)) // the rows of A share a set of the cache
+		limit = min(limit, knob("ways", 6)) // the rows of A share a set of the cache
 	case !s.small:
 		limit = min(limit, kernel.MaxRows)
 	default:
