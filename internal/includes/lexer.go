@@ -11,6 +11,8 @@ import (
 type lexer struct {
 	rest string
 	cpp  bool // raw strings and digit separators
+	// usedCPP is set once either has been met.
+	usedCPP bool
 }
 
 // next returns a token, which is "\n" at the end of a line and of the text.
@@ -31,10 +33,12 @@ func (l *lexer) next() string {
 	for n < len(l.rest) && (isWord(l.rest[n]) || number && l.rest[n] == '\'' && n+1 < len(l.rest) && isWord(l.rest[n+1])) {
 		n++
 	}
+	l.usedCPP = l.usedCPP || number && strings.Contains(l.rest[:n], "'")
 	switch l.rest[:n] {
 	case "R", "LR", "uR", "UR", "u8R":
 		if l.cpp {
-			n += rawLength(l.rest[n:])
+			raw := rawLength(l.rest[n:])
+			n, l.usedCPP = n+raw, l.usedCPP || raw > 0
 		}
 	}
 	return l.take(n)

@@ -31,12 +31,15 @@ func scan(text string) ([]reference, error) {
 	s := scanner{seen: map[reference]bool{}}
 	for _, reading := range readings {
 		reading = lineEnds.Replace(splice().ReplaceAllLiteralString(reading, ""))
-		for _, cpp := range []bool{false, true} {
+		for _, cpp := range []bool{true, false} {
 			s.lexer = lexer{rest: reading, cpp: cpp}
 			for s.rest != "" {
 				if err := s.line(); err != nil {
 					return nil, err
 				}
+			}
+			if !s.usedCPP {
+				break // C reads it the same
 			}
 		}
 	}

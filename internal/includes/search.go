@@ -8,8 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gosycl/gosycl/cache"
 )
@@ -76,32 +79,55 @@ func (s *search) addDir(dir string) {
 }
 
 func (s *search) addText(from, text string, beside ...string) error {
+	found, err := requests(from, text, beside)
+	s.queue = append(s.queue, found...)
+	return err
+}
+
+func requests(from, text string, beside []string) (found []request, err error) {
 	references, err := scan(text)
 	if err != nil {
-		return fmt.Errorf("%s %w", from, err)
+		return nil, fmt.Errorf("%s %w", from, err)
 	}
 	for _, r := range references {
-		s.queue = append(s.queue, request{reference: r, from: from, beside: beside})
+		found = append(found, request{reference: r, from: from, beside: beside})
 	}
+	return found, nil
+}
+
+// addFiles reads in parallel, since <sycl/sycl.hpp> brings in many megabytes.
+func (s *search) addFiles(paths ...string) error {
+	found, sums := make([][]request, len(paths)), make([][sha256.Size]byte, len(paths))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range paths {
+		readers.Go(func() error {
+			text, err := readHeader(path)
+			if err == nil {
+				dir, _ := filepath.Split(path)
+				sums[i] = sha256.Sum256(text)
+				found[i], err = requests(path, string(text), []string{asPrefix(dir)})
+			}
+			return err
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		return err
+	}
+	s.read, s.queue = append(s.read, paths...), append(s.queue, slices.Concat(found...)...)
+	fmt.Fprintf(s.contents, "%q %x", paths, sums)
 	return nil
 }
 
-func (s *search) addFile(path string) error {
+func readHeader(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > cache.MaxFileBytes {
-		return fmt.Errorf("%s is not a regular file of at most %d bytes", path, cache.MaxFileBytes)
+		return nil, fmt.Errorf("%s is not a regular file of at most %d bytes", path, cache.MaxFileBytes)
 	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	s.read = append(s.read, path)
-	fmt.Fprintf(s.contents, "%q %d %s", path, len(text), text)
-	dir, _ := filepath.Split(path)
-	return s.addText(path, string(text), asPrefix(dir))
+	return os.ReadFile(path)
 }
 
 // try notes the paths that r may stand for, and returns those that are new.

@@ -111,7 +111,7 @@ func scanOpenCL(in Input) (*search, error) {
 		}
 		for _, path := range paths {
 			if info, err := os.Stat(path); err == nil && !info.IsDir() {
-				if err := s.addFile(path); err != nil {
+				if err := s.addFiles(path); err != nil {
 					return nil, err
 				}
 			}
@@ -124,10 +124,8 @@ func scanReported(in Input, report *Report) (s *search, system []string, err err
 	if s, err = newSearch(in, report.Dirs); err != nil {
 		return nil, nil, err
 	}
-	for _, path := range report.Files {
-		if err := s.addFile(path); err != nil {
-			return nil, nil, err
-		}
+	if err := s.addFiles(report.Files...); err != nil {
+		return nil, nil, err
 	}
 	if slices.ContainsFunc(s.queue, func(r request) bool { return r.name == "" }) {
 		s.guessComputed(report.Files)
