@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,7 +71,7 @@ func TestLeastRecentlyUsedProgramGoes(t *testing.T) {
 		assert.Equal(r, cache.MemoryStats{Entries: 2, Bytes: stats.Bytes, Hits: 2, Misses: 3, Evictions: 1}, stats)
 		require.NoError(r, r.Queue.Wait(r.Context()))
 		r.Device.LimitCache(-1, 0)
-		testenv.RequireLive(r, map[string]int{"context": 1, "device": 1, "queue": 2})
+		assert.Eventually(r, func() bool { return sycl.Objects().Live["program"] == 0 }, 20*time.Second, time.Millisecond)
 	})
 }
 

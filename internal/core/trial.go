@@ -30,6 +30,9 @@ type trialReply struct {
 func (b *Builder) try(ctx context.Context, a assembly) (image, error) {
 	info := &b.context.Info
 	reply, err := b.tools.trials.Do(ctx, trialRequest{info.ID, info.Name, a})
+	if _, refused := errors.AsType[*buildlog.Error](err); refused {
+		b.tools.trials.Unload() // damaged code may have harmed the worker, whose next binary would be cached
+	}
 	switch {
 	case errors.Is(err, worker.ErrCrashed) || errors.Is(err, worker.ErrOutOfMemory):
 		err = &buildlog.Error{Compiler: info.Name, Err: fmt.Errorf("the code is damaged, or more than the driver can take: %w", err)}
