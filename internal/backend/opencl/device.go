@@ -118,6 +118,11 @@ func newDevice(api *ocl.API, platform ocl.Platform, id ocl.Device) (*device, err
 	languages, _ := ocl.InfoString(api.GetDeviceInfo, id, ocl.DeviceILVersion)
 
 	d.queueFlags = property[ocl.CommandQueueProperties](p, ocl.DeviceQueueProperties)
+	if platformName == "Portable Computing Language" {
+		// On an out-of-order queue, PoCL (3.1 and later) spends on each barrier or marker the square of the number of
+		// unfinished commands: a backlog of a thousand tags takes minutes.
+		d.queueFlags &^= ocl.QueueOutOfOrderExecModeEnable
+	}
 	d.info = backend.Info{
 		Backend:       backend.OpenCL,
 		Type:          typeName(property[ocl.DeviceType](p, ocl.InfoDeviceType)),
