@@ -202,7 +202,7 @@ func (d *device) describe(p *ze.DeviceProperties) error {
 	d.info.GlobalMemory = max(d.info.GlobalMemory, d.info.MaxAllocation) // an integrated GPU may list no memory
 
 	d.toolchain.Identity = append(backend.Environment("IGC_", "NEO", "ZE_FLAT_DEVICE_HIERARCHY"),
-		fmt.Sprintf("%x:%x %x", p.VendorID, p.DeviceID, module.NativeKernelSupported.ID))
+		fmt.Sprintf("%x:%x %x", p.VendorID, p.DeviceID, module.NativeKernelSupported.ID), d.ownFlags())
 	if p.VendorID == intel {
 		d.info.Vendor = "Intel(R) Corporation"
 		d.toolchain.OclocDevice = fmt.Sprintf("%#04x", p.DeviceID)

@@ -16,8 +16,14 @@ import (
 	"github.com/gosycl/gosycl/ze"
 )
 
-// largeBuffers keeps the compiler from addressing buffers with 32-bit offsets, which wrap without a word.
-const largeBuffers = "-ze-opt-greater-than-4GB-buffer-required"
+// ownFlags are part of every build. Where a buffer can exceed 4 GB, they keep the compiler from addressing
+// buffers with 32-bit offsets, which wrap without a word.
+func (d *device) ownFlags() string {
+	if d.info.MaxAllocation > math.MaxUint32 {
+		return " -ze-opt-greater-than-4GB-buffer-required"
+	}
+	return ""
+}
 
 type program struct {
 	*zeContext
@@ -38,11 +44,7 @@ func (c *zeContext) Link(units []backend.Source) (backend.Program, error) {
 		if unit.Language != backend.SPIRV && (unit.Language != backend.Native || len(units) > 1) {
 			return nil, fmt.Errorf("only SPIR-V modules or one native binary make a Level Zero program: %w", errors.ErrUnsupported)
 		}
-		text := strings.Join(unit.Flags, " ")
-		if c.info.MaxAllocation > math.MaxUint32 {
-			text += " " + largeBuffers
-		}
-		options, err := cgo.CString(text)
+		options, err := cgo.CString(strings.Join(unit.Flags, " ") + c.ownFlags())
 		if err != nil {
 			return nil, err
 		}

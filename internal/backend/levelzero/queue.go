@@ -118,7 +118,7 @@ func (q *queue) submit(after []backend.Event, pool *eventPool, last bool, add fu
 
 	err := add(o)
 	if q.shared.Load() > 0 {
-		mendFaultHandler()
+		backend.MendFaultHandler()
 	}
 	switch {
 	case err != nil:

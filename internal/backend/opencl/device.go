@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gosycl/gosycl/cgo"
 	"github.com/gosycl/gosycl/internal/backend"
@@ -204,6 +205,8 @@ func (d *device) partition() []ocl.Device {
 type clContext struct {
 	*device
 	handle ocl.Context
+	// shared counts the allocations of shared memory.
+	shared atomic.Int64
 }
 
 func (d *device) Open() (backend.Context, error) {
@@ -213,7 +216,7 @@ func (d *device) Open() (backend.Context, error) {
 	if err != nil {
 		return nil, conditions.Name(err)
 	}
-	return &clContext{d, handle}, nil
+	return &clContext{device: d, handle: handle}, nil
 }
 
 func (c *clContext) Close() error { return conditions.Name(c.api.ReleaseContext(c.handle)) }

@@ -13,6 +13,7 @@ type memory struct {
 	context *clContext
 	pointer unsafe.Pointer
 	size    int
+	shared  bool
 	// borrowed marks a pointer into another memory.
 	borrowed bool
 	buffer   ocl.Mem
@@ -35,6 +36,9 @@ func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, er
 	if err != nil {
 		return nil, conditions.Name(err)
 	}
+	if m.shared = kind == backend.SharedMemory; m.shared {
+		c.shared.Add(1)
+	}
 	return m, nil
 }
 
@@ -55,6 +59,9 @@ func (m *memory) Part(offset, size int) (backend.Memory, error) {
 func (m *memory) Bytes() []byte { return unsafe.Slice((*byte)(m.pointer), m.size) }
 
 func (m *memory) Close() error {
+	if m.shared {
+		m.context.shared.Add(-1)
+	}
 	switch {
 	case m.borrowed:
 		return nil

@@ -53,6 +53,9 @@ func (q *queue) order(s backend.Sync) (n uint32, waits, signal *ocl.Event) {
 
 // queued takes the outcome of an enqueue call.
 func (q *queue) queued(err error) (backend.Event, error) {
+	if q.shared.Load() > 0 && q.info.Type == backend.GPU {
+		backend.MendFaultHandler()
+	}
 	if err != nil || q.signal == 0 {
 		return nil, conditions.Name(err)
 	}

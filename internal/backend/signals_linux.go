@@ -1,4 +1,4 @@
-package levelzero
+package backend
 
 import (
 	"unsafe"
@@ -8,10 +8,10 @@ import (
 	"github.com/gosycl/gosycl/cgo"
 )
 
-// mendFaultHandler follows a call that may have moved shared memory to the device. There, some releases of
+// MendFaultHandler follows a call that may have moved shared memory to the device. There, some releases of
 // Intel's driver install their SIGSEGV handler again if another has come on top, and without SA_ONSTACK,
 // which turns the next nil dereference from a panic into the end of the process.
-func mendFaultHandler() {
+func MendFaultHandler() {
 	const saOnStack, maskSize = 0x08000000, 8
 	var action struct{ handler, flags, restorer, mask uint64 }
 	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGSEGV), 0, uintptr(unsafe.Pointer(&action)), maskSize, 0, 0)

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package backend
+
+// MendFaultHandler has nothing to mend on this system.
+func MendFaultHandler() {}
