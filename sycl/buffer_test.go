@@ -162,3 +162,22 @@ func TestBufferMistakes(t *testing.T) {
 		assert.Equal(r, []int32{1, 2, 3, 4}, Download(r, b))
 	})
 }
+
+func TestFillsOfEveryWidth(t *testing.T) {
+	Each(t, func(r Rig) {
+		fillsWith(r, uint16(0x0102))
+		fillsWith(r, float32(1))
+		fillsWith(r, uint64(0x0102030405060708))
+		fillsWith(r, [4]int32{1, 2, 3, 4})
+	})
+}
+
+func fillsWith[T comparable](r Rig, value T) {
+	const n = 100_003
+	for _, part := range [][2]int{{1, 2}, {1, n - 1}, {8, n - 3}} {
+		b, want := Zeros[T](r, n), make([]T, n)
+		copy(want[part[0]:], slices.Repeat([]T{value}, part[1]-part[0]))
+		Must(sycl.Fill(r.Queue, Keep(b.View(part[0], part[1]))(r), value))(r)
+		assert.True(r, slices.Equal(want, Download(r, b)), "%T in %v", value, part)
+	}
+}

@@ -80,3 +80,19 @@ func TestSubDevicesOnIntelsDriver(t *testing.T) {
 	assert.Equal(t, tiles[1], r.Info)
 	assert.Equal(t, 1200, r.Kernel(sycl.OpenCLC(valuesText), "values").Signature().Params[8].Size)
 }
+
+func TestMonitorReadsOrSaysThatItCannot(t *testing.T) {
+	Each(t, func(r Rig) {
+		m, err := r.Device.Monitor()
+		if err != nil || r.Info.Backend == "opencl" {
+			require.ErrorIs(r, err, sycl.ErrNotSupported)
+			return
+		}
+		used, total, err := m.Memory()
+		if err != nil {
+			r.Skip(err) // it may take privileges
+		}
+		assert.Positive(r, total)
+		assert.LessOrEqual(r, used, total)
+	})
+}

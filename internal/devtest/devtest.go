@@ -4,12 +4,16 @@ package devtest
 import (
 	"errors"
 	"io"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/core"
+	"github.com/gosycl/gosycl/internal/own"
 	"github.com/gosycl/gosycl/internal/testenv"
 	"github.com/gosycl/gosycl/internal/zetest"
 	"github.com/gosycl/gosycl/sycl"
@@ -118,4 +122,12 @@ func Zeros[T any](r Rig, n int) *sycl.Buffer[T] {
 func Download[T any](r Rig, b *sycl.Buffer[T]) []T {
 	r.Helper()
 	return Must(sycl.Download(r.Context(), r.Queue, b))(r)
+}
+
+// Uninitialised returns a new buffer in device memory that nothing has touched.
+func Uninitialised[T any](r Rig, n int) *sycl.Buffer[T] {
+	r.Helper()
+	context := (*own.Ref[core.Device])(r.Device).Peek().Context
+	v := Must(context.Alloc(backend.DeviceMemory, core.TypeOf(reflect.TypeFor[T]()), n))(r)
+	return Keep((*sycl.Buffer[T])(own.NewRef(&v.Object, v)), nil)(r)
 }

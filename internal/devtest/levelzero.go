@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +22,11 @@ import (
 //
 //	func TestOnLevelZero(t *testing.T) { devtest.OnLevelZero(t) }
 func OnLevelZero(t *testing.T) {
-	zetest.Suite(t, func() []string { return conformanceTests(t) }, map[string]zetest.Options{
+	zetest.Suite(t, func() []string {
+		tests := Must(ConformanceTests("."))(t) // `go test` runs in the package's folder
+		require.NotEmpty(t, tests, "no test calls Each")
+		return tests
+	}, map[string]zetest.Options{
 		"early": {Env: OnlyLevelZero}, "later": {Later: true, Env: OnlyLevelZero},
 	})
 }
@@ -28,14 +34,18 @@ func OnLevelZero(t *testing.T) {
 // OnlyLevelZero is the environment that hides the OpenCL devices from a child process.
 var OnlyLevelZero = []string{"ONEAPI_DEVICE_SELECTOR=level_zero:*"}
 
-// conformanceTests reads the test files in the working directory, which `go test` makes the package's.
-func conformanceTests(t *testing.T) (tests []string) {
-	files, err := filepath.Glob("*_test.go")
-	require.NoError(t, err)
+// ConformanceTests returns the names of the tests in a folder that call [Each], or a function that does.
+func ConformanceTests(dir string) ([]string, error) {
+	files, err := fs.Glob(os.DirFS(dir), "*_test.go")
+	if err != nil {
+		return nil, err
+	}
 	users := map[string][]string{}
 	for _, name := range files {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-		require.NoError(t, err)
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.SkipObjectResolution)
+		if err != nil {
+			return nil, err
+		}
 		for _, declaration := range file.Decls {
 			if f, ok := declaration.(*ast.FuncDecl); ok {
 				for node := range ast.Preorder(f) {
@@ -54,7 +64,5 @@ func conformanceTests(t *testing.T) (tests []string) {
 			}
 		}
 	}
-	tests = slices.DeleteFunc(reached, func(name string) bool { return !strings.HasPrefix(name, "Test") })
-	require.NotEmpty(t, tests, "no test in the working directory calls Each")
-	return tests
+	return slices.DeleteFunc(reached, func(name string) bool { return !strings.HasPrefix(name, "Test") }), nil
 }

@@ -133,3 +133,6 @@ func Capture(t *testing.T, product string, loader Loader, body func(), env ...st
 		body()
 	})
 }
+
+// LoaderEnv returns the environment that chooses a loader, without its validation layer.
+func LoaderEnv(t *testing.T, loader Loader) []string { return loader.env(t, false) }

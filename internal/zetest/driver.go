@@ -17,8 +17,8 @@ import (
 
 // Driver controls the test driver in this process. It is safe for concurrent use.
 type Driver struct {
-	t                                                 testing.TB
-	fail, heal, hold, setClock, calls, live, breaches cgo.Func
+	t                                                       testing.TB
+	fail, heal, hold, hang, setClock, calls, live, breaches cgo.Func
 }
 
 // Attach returns the test driver of a process that was started with Env.
@@ -29,7 +29,7 @@ func Attach(t testing.TB) *Driver {
 		cgo.Symbol{Name: "zetest_fail", Func: &d.fail}, cgo.Symbol{Name: "zetest_heal", Func: &d.heal},
 		cgo.Symbol{Name: "zetest_hold", Func: &d.hold}, cgo.Symbol{Name: "zetest_set_clock", Func: &d.setClock},
 		cgo.Symbol{Name: "zetest_calls", Func: &d.calls}, cgo.Symbol{Name: "zetest_live", Func: &d.live},
-		cgo.Symbol{Name: "zetest_violations", Func: &d.breaches})
+		cgo.Symbol{Name: "zetest_hang", Func: &d.hang}, cgo.Symbol{Name: "zetest_violations", Func: &d.breaches})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, library.Close()) })
 	return d
@@ -73,6 +73,9 @@ func (d *Driver) Heal() { d.call(&d.heal, 0, 0, 0) }
 
 // Hold keeps commands from starting, until it is called with false.
 func (d *Driver) Hold(hold bool) { d.call(&d.hold, map[bool]uintptr{true: 1}[hold], 0, 0) }
+
+// Hang keeps commands from starting. As with Intel's driver, only a wait of 500 ms finds the device lost.
+func (d *Driver) Hang() { d.call(&d.hang, 0, 0, 0) }
 
 // SetClock sets the device's clock, which runs on from there.
 func (d *Driver) SetClock(ticks uint64) { d.call(&d.setClock, uintptr(ticks), 0, 0) }

@@ -45,6 +45,8 @@ type Options struct {
 	ClockStart uint64
 	// SubDevices is their number, up to 8.
 	SubDevices int
+	// LargeAllocations lets one allocation take all the memory, as on Ponte Vecchio. Otherwise the limit is 4 GB.
+	LargeAllocations bool
 	// Env is added to the environment.
 	Env []string
 }
@@ -66,6 +68,7 @@ func Env(t *testing.T, o Options) []string {
 		fmt.Sprint("ZETEST_KERNEL_BITS=", o.KernelTimestampBits),
 		fmt.Sprint("ZETEST_CLOCK=", o.ClockStart),
 		fmt.Sprint("ZETEST_SUB_DEVICES=", o.SubDevices),
+		fmt.Sprint("ZETEST_LARGE=", number[o.LargeAllocations]),
 	), o.Env...)
 }
 

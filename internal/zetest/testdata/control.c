@@ -5,7 +5,7 @@
 
 struct settings settings;
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-bool lost, held;
+bool lost, held, hung;
 __thread const char *current;
 
 static char violations[1 << 16];
@@ -69,6 +69,7 @@ __attribute__((constructor)) static void configure(void) {
 		.bits = setting("ZETEST_BITS") ?: 36,
 		.kernel_bits = setting("ZETEST_KERNEL_BITS") ?: 32,
 		.sub_devices = setting("ZETEST_SUB_DEVICES"),
+		.large = setting("ZETEST_LARGE"),
 	};
 	set_clock(setting("ZETEST_CLOCK"));
 }
@@ -84,10 +85,12 @@ void zetest_fail(const char *function, long nth, ze_result_t result) {
 void zetest_heal(void) {
 	LOCK;
 	for (size_t i = 0; i < COUNT(entries); i++) entries[i].result = OK;
-	lost = false;
+	lost = hung = false;
 }
 
 void zetest_hold(bool hold) { LOCK; held = hold; wake(); }
+
+void zetest_hang(void) { LOCK; hung = true; }
 
 long zetest_calls(const char *function) { LOCK; return entry_of(function)->calls; }
 

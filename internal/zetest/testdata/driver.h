@@ -24,10 +24,10 @@ enum { QUEUE_IN_ORDER = 2, LIST_IN_ORDER = 8, STYPE_IP_VERSION = 0x1000f, STYPE_
 
 // control.c: what tests set and read.
 
-struct settings { uint64_t later, nanoseconds, bits, kernel_bits, sub_devices; };
+struct settings { uint64_t later, nanoseconds, bits, kernel_bits, sub_devices, large; };
 extern struct settings settings;
 extern pthread_mutex_t lock;
-extern bool lost, held;
+extern bool lost, held, hung;
 extern __thread const char *current;
 
 ze_result_t enter(const char *function);
@@ -70,7 +70,7 @@ struct object *context_of(void *object);
 
 // device.c
 
-#define MAX_ALLOCATION ((4ull << 30) - 8192)
+#define MAX_ALLOCATION (settings.large ? MEMORY_SIZE : (4ull << 30) - 8192)
 #define MEMORY_SIZE (16ull << 30)
 enum { MAX_GROUP = 512, MAX_LOCAL = 32 << 10, MAX_PATTERN = 128, COPY_GROUP = 1, QUEUE_GROUPS = 2 };
 bool is_device(ze_device_handle_t);

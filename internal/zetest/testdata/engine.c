@@ -7,7 +7,7 @@
 #include <errno.h>
 
 // WORKERS bounds the commands that run at once, and WINDOW how far ahead a stream is searched.
-enum { WORKERS = 8, WINDOW = 64, DELAY_NS = 1000000 };
+enum { WORKERS = 8, WINDOW = 64, DELAY_NS = 1000000, HANG_NS = 500000000 };
 
 // A job is one execution of a command.
 struct job { struct job *previous, *next; struct stream *stream; struct command *command; struct object *owners[2]; uint64_t number; bool running; };
@@ -77,7 +77,7 @@ static bool blocked(const struct job *j) {
 }
 
 static struct job *pick(void) {
-	for (struct stream *s = streams; s && !held; s = s->next) {
+	for (struct stream *s = streams; s && !held && !hung; s = s->next) {
 		struct job *newest = NULL, *j = s->first;
 		for (int n = 0; j && n < WINDOW && (j->running || !blocked(j)); j = j->next, n++) {
 			newest = j;
@@ -161,9 +161,10 @@ bool idle(void *object) { return ((struct object *)object)->queued == 0; }
 ze_result_t await(void *object, bool (*done)(void *), uint64_t timeout) {
 	if (started < submitted) started = submitted, pthread_cond_signal(&work);
 	struct object *o = object;
-	struct timespec deadline = after(timeout);
+	struct timespec deadline = after(hung ? MIN(timeout, HANG_NS) : timeout);
 	o->references++;
 	while (timeout && !lost && !done(o) && pthread_cond_clockwait(&progress, &lock, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT) {}
+	if (hung && timeout >= HANG_NS && !done(o)) lose_device();
 	ze_result_t result = lost ? ERR(DEVICE_LOST) : done(o) ? OK : ZE_RESULT_NOT_READY;
 	if (o->destroyed) violation(OK, "the %s was destroyed during the wait", kind_names[o->kind]);
 	release(o);

@@ -1,5 +1,6 @@
 // Kernels, and launches, which keep the arguments and the group size that the kernel had when they were appended.
 #include "driver.h"
+#include <signal.h>
 
 static void finalize_kernel(void *object) {
 	struct kernel *k = object;
@@ -93,12 +94,24 @@ ze_result_t zeKernelGetProperties(ze_kernel_handle_t h, ze_kernel_properties_t *
 
 static void *pointer_in(const struct argument *a) { return a->value ? *(void **)a->value : NULL; }
 
+static struct sigaction covered;
+
+static void on_fault(int signal, siginfo_t *info, void *context) { covered.sa_sigaction(signal, info, context); }
+
+// Intel's driver may install its SIGSEGV handler when it moves shared memory, without SA_ONSTACK.
+static void migrate(void) {
+	struct sigaction now;
+	sigaction(SIGSEGV, NULL, &now);
+	if (now.sa_sigaction != on_fault) sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, &covered);
+}
+
 static ze_result_t use_pointer(struct command *c, struct kernel *k, uint32_t index) {
 	struct memory *m;
 	TRY(check_range(context_of(k), pointer_in(&k->arguments[index]), 0, &m));
 	if (!m) return violation(ERR(INVALID_ARGUMENT), "argument %u of %s is in no allocation", index, k->signature->name);
 	if (m->size > 4ull << 30 && !((struct module *)k->object.parent)->large_buffers)
 		return violation(ERR(INVALID_ARGUMENT), "%s was not built for buffers over 4 GB", k->signature->name);
+	if (m->type == ZE_MEMORY_TYPE_SHARED) migrate();
 	use(c, m);
 	return OK;
 }
