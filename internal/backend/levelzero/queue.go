@@ -95,6 +95,9 @@ func (q *queue) poolFor(signal bool) *eventPool {
 // submit gives add the events to wait for, and one from pool to signal. With last, that one follows all
 // earlier commands. q.mu is held.
 func (q *queue) submit(after []backend.Event, pool *eventPool, last bool, add func(order) error) (backend.Event, error) {
+	if lost := q.lost.Load(); lost != nil {
+		return nil, *lost // a driver may go on taking commands that it will never run
+	}
 	var o order
 	var signal *event
 	if pool != nil {
@@ -238,6 +241,9 @@ func (q *queue) settle() {
 }
 
 func (q *queue) Finish() error {
+	if lost := q.lost.Load(); lost != nil {
+		return *lost
+	}
 	q.reserve.Lock()
 	defer q.reserve.Unlock()
 	e := q.reserve.event
