@@ -109,6 +109,10 @@ func TestEventTimes(t *testing.T) {
 			assert.Less(r, times.End-times.Start, 2*time.Since(began))
 			previous = times
 		}
+		unordered := Keep(r.Device.NewQueue(sycl.Profiling(), sycl.OutOfOrder()))(r)
+		require.NoError(r, unordered.Launch(slow, sycl.Range(1), x, uint32(1e5)))
+		assert.LessOrEqual(r, previous.Start, Must(Must(unordered.Barrier())(r).Times(r.Context()))(r).Submit)
+
 		_, err := Must(r.Queue.Barrier())(r).Times(r.Context())
 		assert.ErrorContains(r, err, "Profiling")
 	})

@@ -21,52 +21,27 @@ var conditions = backend.Conditions{
 
 const intel = 0x8086
 
-// found is kept for the life of the process, as the loader keeps its drivers.
-var found struct {
-	sync.Mutex
-	api     *ze.API
-	devices []backend.Device
-	// complete is set once every driver has answered. Until then each call asks again.
-	complete bool
+var inventory backend.Inventory[ze.API]
+
+// Devices returns the GPUs of every driver, with the errors of those that failed.
+func Devices() ([]backend.Device, error) {
+	devices, err := inventory.Devices(ze.Open, findDevices)
+	if err != nil {
+		err = fmt.Errorf("list the Level Zero devices: %w", conditions.Name(err))
+	}
+	return devices, err
 }
 
-// Devices returns the GPUs of every driver. A device that fails costs only itself: the others come back
-// beside the error.
-func Devices() ([]backend.Device, error) {
-	found.Lock()
-	defer found.Unlock()
-	if found.complete {
-		return found.devices, nil
-	}
-	if found.api == nil {
-		api, err := ze.Open()
-		if err != nil {
-			return nil, err
-		}
-		found.api = api
-	}
-	handles, err := found.api.Drivers()
-	failures := []error{err}
-	known := found.devices
-	found.devices = nil
+func findDevices(api *ze.API, found backend.Found) error {
+	handles, err := api.Drivers()
 	for _, handle := range handles {
-		driver, devices, err := newDriver(found.api, handle)
-		failures = append(failures, err)
-		for _, id := range devices {
-			if i := slices.IndexFunc(known, func(d backend.Device) bool { return d.(*device).id == id }); i >= 0 {
-				found.devices = append(found.devices, known[i])
-			} else if d, err := driver.newDevice(id); err != nil {
-				failures = append(failures, err)
-			} else if d != nil {
-				found.devices = append(found.devices, d)
-			}
+		driver, ids, failure := newDriver(api, handle)
+		err = errors.Join(err, failure)
+		for _, id := range ids {
+			found(uintptr(id), func() (backend.Device, error) { return driver.newDevice(id) })
 		}
 	}
-	if err := errors.Join(failures...); err != nil {
-		return found.devices, fmt.Errorf("list the Level Zero devices: %w", conditions.Name(err))
-	}
-	found.complete = true
-	return found.devices, nil
+	return err
 }
 
 type driver struct {
@@ -119,7 +94,7 @@ func (d *device) SubDevices() []backend.Device { return d.subDevices }
 func (d *device) Toolchain() backend.Toolchain { return d.toolchain }
 
 // newDevice returns nil for one that is no GPU or runs no kernels, such as an NPU.
-func (d *driver) newDevice(id ze.Device) (*device, error) {
+func (d *driver) newDevice(id ze.Device) (backend.Device, error) {
 	// This stype asks for timerResolution in cycles per second.
 	p := ze.DeviceProperties{Stype: ze.StructureTypeDeviceProperties1_2}
 	if d.version < ze.APIVersion1_2 {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gosycl/gosycl/cgo"
@@ -22,52 +21,25 @@ var conditions = backend.Conditions{
 	ocl.ErrProfilingInfoNotAvailable:  errors.ErrUnsupported,
 }
 
-// found is kept for the life of the process, as the loader keeps its drivers.
-var found struct {
-	sync.Mutex
-	api     *ocl.API
-	devices []backend.Device
-	// complete is set once every driver has answered. Until then each call asks again.
-	complete bool
-}
+var inventory backend.Inventory[ocl.API]
 
-// Devices returns the devices of every platform. A driver that fails costs only its own: the others come
-// back beside the error.
+// Devices returns the devices of every platform, with the errors of those that failed.
 func Devices() ([]backend.Device, error) {
-	found.Lock()
-	defer found.Unlock()
-	if found.complete {
-		return found.devices, nil
-	}
-	if found.api == nil {
-		api, err := ocl.Open()
-		if err != nil {
-			return nil, err
-		}
-		found.api = api
-	}
-	platforms, err := found.api.Platforms()
-	failures := []error{err}
-	known := found.devices
-	found.devices = nil
-	for _, platform := range platforms {
-		ids, err := found.api.Devices(platform)
-		failures = append(failures, err)
-		for _, id := range ids {
-			if i := slices.IndexFunc(known, func(d backend.Device) bool { return d.(*device).id == id }); i >= 0 {
-				found.devices = append(found.devices, known[i])
-			} else if d, err := newDevice(found.api, platform, id); err != nil {
-				failures = append(failures, err)
-			} else {
-				found.devices = append(found.devices, d)
+	devices, err := inventory.Devices(ocl.Open, func(api *ocl.API, found backend.Found) error {
+		platforms, err := api.Platforms()
+		for _, platform := range platforms {
+			ids, failure := api.Devices(platform)
+			err = errors.Join(err, failure)
+			for _, id := range ids {
+				found(uintptr(id), func() (backend.Device, error) { return newDevice(api, platform, id) })
 			}
 		}
+		return err
+	})
+	if err != nil {
+		err = fmt.Errorf("list the OpenCL devices: %w", conditions.Name(err))
 	}
-	if err := errors.Join(failures...); err != nil {
-		return found.devices, fmt.Errorf("list the OpenCL devices: %w", conditions.Name(err))
-	}
-	found.complete = true
-	return found.devices, nil
+	return devices, err
 }
 
 type device struct {

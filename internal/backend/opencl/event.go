@@ -42,6 +42,9 @@ func (e *event) Times() (backend.Times, error) {
 		return t
 	}
 	times := backend.Times{Submit: at(ocl.ProfilingCommandSubmit), Start: at(ocl.ProfilingCommandStart), End: at(ocl.ProfilingCommandEnd)}
+	if times.Submit == 0 { // Intel's CPU runtime 2025.3 gives none for a barrier on an out-of-order queue
+		times.Submit = times.Start
+	}
 	return times, conditions.Name(errors.Join(failures...))
 }
 

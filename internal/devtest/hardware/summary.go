@@ -72,7 +72,9 @@ func (s *summary) deviceOf(test string) string {
 	return ""
 }
 
-func (s *summary) count(gpu sycl.DeviceInfo, action string) int { return s.counts[[2]string{gpu.ID, action}] }
+func (s *summary) count(gpu sycl.DeviceInfo, action string) int {
+	return s.counts[[2]string{gpu.ID, action}]
+}
 
 func (s *summary) passed() bool {
 	return !s.failed && !slices.ContainsFunc(s.gpus, func(gpu sycl.DeviceInfo) bool { return s.count(gpu, "pass") == 0 || s.count(gpu, "fail") > 0 })
