@@ -1,4 +1,4 @@
-.PHONY: help demo test lint setup setup-bench test-hardware
+.PHONY: help demo test lint setup setup-bench test-hardware soak
 
 # A file's name stays text, whatever it holds.
 override IMAGE := $(value IMAGE)
@@ -12,6 +12,9 @@ demo: ## Filter an image (IMAGE=photo.jpg, or a drawn one) and time the GEMM; in
 
 test: setup ## Run the tests without cgo, and with cgo under the race detector
 	@scripts/test.sh
+
+soak: setup ## Mix all the work for ten minutes on each back end, then fail each driver call in turn
+	@go test -v -count=1 -timeout=0 ./internal/soak -soak=10m
 
 lint: ## Run golangci-lint, and vet the code for every platform
 	@scripts/lint.sh
