@@ -215,21 +215,3 @@ func (w *worker) aimStream(rowA unsafe.Pointer, b matrix, row int) {
 		args.Stream = kernel.Stream{Start: uintptr(b.start) + uintptr(args.Panel+row*turn*args.Turns), Turn: turn}
 	}
 }
-
-// sharedSpec describes a kernel with as few constants as will do, so that many problems can use it.
-func (s *schedule) sharedSpec(height int, at pass) kernel.Spec {
-	spec := s.spec()
-	spec.TileM, spec.N, spec.Fetch = height, s.work.n%s.tileN, s.prefetch
-	if at&firstPass == 0 {
-		spec.Beta = kernel.One
-	}
-	if at&lastPass == 0 {
-		spec.Bias, spec.Clamp = kernel.NoBias, false
-	} else if s.job == kernel.Dot {
-		spec.K = s.work.k % spec.Step()
-	}
-	if s.job == kernel.Outer && (s.packB || s.work.form.has(packedB)) {
-		spec.LDB, spec.Padded = s.tileN*s.machine.Element, true
-	}
-	return spec
-}

@@ -60,22 +60,45 @@ func (s *schedule) spec() kernel.Spec {
 	}
 }
 
-// specialise gives the problem a kernel of its own, if it is small and has been run often enough.
-func (s *schedule) specialise() {
-	if !s.small || s.calls.Load() < hotCalls && s.calls.Add(1) < hotCalls {
-		return
+// sharedSpec describes a kernel with as few constants as will do, so that many problems can use it.
+func (s *schedule) sharedSpec(height int, at pass) kernel.Spec {
+	spec := s.spec()
+	spec.TileM, spec.N, spec.Fetch = height, s.work.n%s.tileN, s.prefetch
+	if at&firstPass == 0 {
+		spec.Beta = kernel.One
 	}
-	spec, size := s.spec(), s.machine.Element
-	spec.Whole, spec.M, spec.N, spec.K = true, s.work.m, s.work.n, s.k
-	spec.TileM = s.wholeM
-	spec.LDA, spec.LDB, spec.LDC = s.work.lda*size, s.work.ldb*size, s.work.ldc*size
+	if at&lastPass == 0 {
+		spec.Bias, spec.Clamp = kernel.NoBias, false
+	} else if s.job == kernel.Dot {
+		spec.K = s.work.k % spec.Step()
+	}
+	if s.job == kernel.Outer && (s.packB || s.work.form.has(packedB)) {
+		spec.LDB, spec.Padded = s.tileN*s.machine.Element, true
+	}
+	return spec
+}
+
+// wholeSpec describes the kernel that does all of a small problem.
+func (s *schedule) wholeSpec() kernel.Spec {
+	spec, p, size := s.spec(), &s.work, s.machine.Element
+	spec.Whole, spec.TileM, spec.M, spec.N, spec.K = true, s.wholeM, p.m, p.n, p.k
+	spec.LDA, spec.LDB, spec.LDC = p.lda*size, p.ldb*size, p.ldc*size
 	switch {
 	case s.swapped:
 		spec.Detour = kernel.TransC
 	case s.packB:
 		spec.Detour = kernel.TransB
 	}
+	return spec
+}
+
+// specialise gives the problem a kernel of its own, if it is small and has been run often enough.
+func (s *schedule) specialise() {
+	if !s.small || s.calls.Load() < hotCalls && s.calls.Add(1) < hotCalls {
+		return
+	}
 	// If there is no room for it, the shared kernels serve, or report that.
+	spec := s.wholeSpec()
 	if ticket, err := code.Find(&spec); err == nil {
 		s.whole.Store(uint64(ticket))
 	}

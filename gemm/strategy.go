@@ -46,8 +46,7 @@ func chooseStrategy(p problem, cpu processor) strategy {
 		return strategy{work: p, tileM: portableTile, tileN: portableTile, cycles: m * n * (k + 1)}
 	}
 	s := strategy{machine: kernel.Machine{Vector: cpu.vector, Element: size}, work: p.tidy()}
-	s.cycles = m*n*k/float64(2*s.machine.Lanes()) + (m*k+k*n+m*n)*float64(size)/32
-	s.chooseJob(cpu)
+	s.cycles = s.chooseJob(cpu)/2 + (m*k+k*n+m*n)*float64(size)/32
 	s.stripN = s.work.n
 	if s.job == kernel.Dot {
 		s.blockDot(cpu)
@@ -75,11 +74,8 @@ func (p problem) tidy() problem {
 
 // chooseJob picks the direction of the vectors: along n, along k, or along m by swapping the operands. The
 // costs are in vector instructions.
-func (s *strategy) chooseJob(cpu processor) {
+func (s *strategy) chooseJob(cpu processor) float64 {
 	p, lanes := s.work, s.machine.Lanes()
-	if p.form.has(packedB) {
-		return
-	}
 	tA, tB := p.form.has(transA), p.form.has(transB)
 	vectors := func(n int) float64 { return float64(ceilDiv(n, lanes)) }
 	m, n, k := float64(p.m), float64(p.n), float64(p.k)
@@ -88,6 +84,9 @@ func (s *strategy) chooseJob(cpu processor) {
 	const latency = 8     // fewer sums than this wait for each other
 
 	best := max(m*vectors(p.n), latency) * k
+	if p.form.has(packedB) {
+		return best
+	}
 	if tB {
 		best += transposing * vectors(p.n) * k
 	}
@@ -110,9 +109,11 @@ func (s *strategy) chooseJob(cpu processor) {
 	if p.form.epilogue().Beta != kernel.Zero {
 		detours++
 	}
-	if tA && p.n <= knob("swapn", 512) && (tB || p.n <= 64) && max(n*vectors(p.m), latency)*k+detours*float64(knob("swapt", 6))*m*vectors(p.n)+float64(knob("swapc", 40)) < best*float64(knob("swapw", 100))/100 {
-		s.job, s.swapped, s.work = kernel.Outer, true, p.transposed()
+	cost := max(n*vectors(p.m), latency)*k + detours*float64(knob("swapt", 6))*m*vectors(p.n) + float64(knob("swapc", 40))
+	if tA && p.n <= knob("swapn", 512) && (tB || p.n <= 64) && cost < best*float64(knob("swapw", 100))/100 {
+		best, s.job, s.swapped, s.work = cost, kernel.Outer, true, p.transposed()
 	}
+	return best
 }
 
 // even returns the size of the fewest equal blocks of at most about limit that cover n, in whole units.
@@ -131,7 +132,7 @@ func (s *strategy) blockDot(cpu processor) {
 	p, size, lanes := s.work, s.machine.Element, s.machine.Lanes()
 	s.packA, s.packB = p.form.has(transA), !p.form.has(transB)
 	s.tileM, s.tileN = dotTile(s.machine, p.m, p.n)
-	s.blockK = even(p.k, knob("dotk", cpu.l2/4)/(min(p.m, p.n)*size), lanes)
+	s.blockK = even(p.k, min(knob("dotk", cpu.l2/4)/min(p.m, p.n), scratchB/16)/size, lanes)
 	row := paddedRow(s.blockK * size)
 	s.blockM = even(p.m, scratchA/row, s.tileM)
 	s.blockN = even(p.n, scratchB/row, s.tileN)

@@ -1,0 +1,60 @@
+package gemm
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosycl/gosycl/gemm/internal/code"
+	"github.com/gosycl/gosycl/gemm/internal/kernel"
+)
+
+// Running a product shows this only for the caches of the machine at hand, and for sizes that fit in a test.
+func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	side := func() int { return int(math.Exp2(random.Float64() * []float64{5, 10, 24}[random.IntN(3)])) }
+	var buffer []byte
+	for i := range 30000 {
+		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l2: 256 << 10 << random.IntN(4)}
+		f := []form{0, transA, transB, transA | transB, packedB, packedB | transA}[random.IntN(6)]
+		p := problem{m: side(), n: side(), k: side(), form: f | factors(2, float64(random.IntN(3)), 4<<random.IntN(2))}
+		stride := func(transposed bool, rows, columns int) int {
+			if transposed {
+				columns = rows
+			}
+			return max(columns, []int{0, 0, 1024, 1 << 25}[random.IntN(4)])
+		}
+		p.lda, p.ldb, p.ldc = stride(f.has(transA), p.m, p.k), stride(f.has(transB), p.k, p.n), stride(false, p.m, p.n)
+
+		s := &schedule{problem: p, strategy: chooseStrategy(p, cpu)}
+		within := func(what string, bytes, limit int) {
+			if bytes > limit {
+				require.Failf(t, "too large", "%s takes %d bytes of %d in %+v", what, bytes, limit, s.strategy)
+			}
+		}
+		size := s.machine.Element
+		row := paddedRow(s.blockK * size)
+		if s.packA {
+			within("A", s.blockM*row, scratchA)
+		}
+		if s.packB && s.job == kernel.Dot {
+			within("B", s.blockN*row, scratchB)
+		} else if s.packB {
+			within("B", s.blockN*s.blockK*size, scratchB)
+		}
+		if s.swapped {
+			within("C", s.work.m*paddedRow(s.stripN*size), scratchC)
+		}
+		// The generator panics if it runs out of registers or a constant does not fit.
+		if s.small {
+			whole := s.wholeSpec()
+			within("the stack", whole.ScratchBytes(), code.StackScratch)
+			buffer = kernel.Generate(buffer[:0], whole)
+		}
+		if i%4 == 0 {
+			buffer = kernel.Generate(buffer[:0], s.sharedSpec(s.tileM, firstPass|lastPass))
+		}
+	}
+}
