@@ -69,7 +69,7 @@ func manyTags(r Rig, limit int, events func() int) {
 
 func TestTagThatFailsLeaksNothing(t *testing.T) {
 	underFaultLayer(t, func(r Rig, layer *ocltest.Layer) {
-		q := Keep(r.Device.NewQueue(sycl.OutOfOrder()))(r)
+		q := r.Queue // it needs the hidden queue
 		for _, failure := range []struct {
 			function string
 			skip     int
