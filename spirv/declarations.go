@@ -14,6 +14,7 @@ type declarations struct {
 	// declared holds what the source said of each entry point.
 	declared      map[string]Declaration
 	imports       []string
+	stateful      bool
 	entryPoints   []instruction
 	specConstants []int
 	functions     map[uint32]*function
@@ -26,9 +27,9 @@ type function struct {
 }
 
 type decorations struct {
-	packed, byValue, readOnly, builtIn, hasSpecID bool
-	specID                                        uint32
-	linkName                                      string
+	packed, byValue, readOnly, builtIn, constant, hasSpecID bool
+	specID                                                  uint32
+	linkName                                                string
 }
 
 func (d decorations) with(other decorations) decorations {
@@ -36,6 +37,7 @@ func (d decorations) with(other decorations) decorations {
 	d.byValue = d.byValue || other.byValue
 	d.readOnly = d.readOnly || other.readOnly
 	d.builtIn = d.builtIn || other.builtIn
+	d.constant = d.constant || other.constant
 	d.linkName = cmp.Or(other.linkName, d.linkName)
 	if other.hasSpecID {
 		d.hasSpecID, d.specID = true, other.specID
@@ -49,6 +51,8 @@ func decorationOf(in instruction) (d decorations) {
 		d.linkName, _ = text(in[3:])
 	case kind == decorationBuiltIn:
 		d.builtIn = true
+	case kind == decorationConstant:
+		d.constant = true
 	case kind == decorationPacked:
 		d.packed = true
 	case kind == decorationReadOnly:
@@ -87,6 +91,8 @@ func readDeclarations(s *structure) (*declarations, error) {
 			d.types[in[1]], err = d.readType(in)
 		case opcode >= opSpecConstantTrue && opcode <= opSpecConstant:
 			d.specConstants = append(d.specConstants, at)
+		case opcode == opVariable && in[3] == storageGlobal:
+			d.stateful = d.stateful || !d.decorations[in[2]].builtIn && !d.decorations[in[2]].constant
 		case opcode == opFunction:
 			current = &function{id: in[2], signature: in[4]}
 			d.functions[in[2]] = current

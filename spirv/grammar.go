@@ -63,6 +63,7 @@ const (
 	decorationSpecID   = 1
 	decorationPacked   = 10
 	decorationBuiltIn  = 11
+	decorationConstant = 22
 	decorationReadOnly = 24
 	decorationParam    = 38
 	decorationLinkage  = 41

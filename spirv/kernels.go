@@ -11,9 +11,6 @@ import (
 )
 
 func (d *declarations) kernels() ([]abi.Kernel, error) {
-	if len(d.entryPoints) == 0 {
-		return nil, errors.New("the module has no kernels")
-	}
 	var kernels []abi.Kernel
 	symbols, names := map[string]bool{}, map[string]bool{}
 	// Entry points may share a function, which is read once.

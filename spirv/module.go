@@ -27,13 +27,15 @@ const (
 // Module is a parsed module. Its methods leave it unchanged.
 type Module struct {
 	Version Version
-	// Kernels are in the order of the module's entry points. There is at least one. In a module that was
+	// Kernels are in the order of the module's entry points. In a module that was
 	// translated from LLVM, a pointer has a Scalar only if its declared type is recorded and names one.
 	Kernels []abi.Kernel
 	// Imports are the symbols of the functions that the module declares and leaves to be linked in.
 	Imports []string
 	// Constants are the specialisation constants, in the order of their IDs.
 	Constants []Constant
+	// Stateful is set if the module has global variables that its kernels can write to.
+	Stateful bool
 
 	declarations *declarations
 	// sites holds where each specialisation constant is defined. One ID may stand for several.
@@ -48,6 +50,15 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor)
 
 // Parse reads a little-endian OpenCL module with at least one kernel. It does not keep data.
 func Parse(data []byte) (*Module, error) {
+	m, err := ParseLibrary(data)
+	if err == nil && len(m.Kernels) == 0 {
+		return nil, fmt.Errorf("%w: the module has no kernels", ErrInvalid)
+	}
+	return m, err
+}
+
+// ParseLibrary is [Parse] for a module that is to be linked, and may hold nothing but functions.
+func ParseLibrary(data []byte) (*Module, error) {
 	m, err := parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
@@ -75,7 +86,7 @@ func parse(data []byte) (*Module, error) {
 	if m.Kernels, err = d.kernels(); err != nil {
 		return nil, err
 	}
-	m.declarations, m.Imports = d, d.imports
+	m.declarations, m.Imports, m.Stateful = d, d.imports, d.stateful
 	m.Constants, m.sites, err = d.constants()
 	return m, err
 }

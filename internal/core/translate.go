@@ -83,6 +83,13 @@ func (b *Builder) fromSPIRV(code []byte, flags []string, constants map[uint32][]
 	if err := b.needSPIRV(""); err != nil {
 		return nil, err
 	}
+	if b.context.isIntelGPU() {
+		module, err := spirv.ParseLibrary(code)
+		if err != nil {
+			return nil, err
+		}
+		code = module.LoadBuiltInsWhole()
+	}
 	u, err := readModule(code, flags, constants)
 	if err == nil {
 		u.foreign = true
@@ -107,22 +114,17 @@ func (b *Builder) fromNative(binary []byte, flags []string) (*unit, error) {
 }
 
 func readModule(code []byte, flags []string, constants map[uint32][]byte) (*unit, error) {
-	u := &unit{Source: backend.Source{Language: backend.SPIRV, Code: code, Flags: flags}}
-	module, err := spirv.Parse(code)
-	switch {
-	case err == nil:
-		u.Description.Kernels = module.Kernels
-		if len(constants) > 0 {
-			u.Code, err = module.Specialize(constants)
-		}
-	case len(constants) == 0 && strings.HasSuffix(err.Error(), "has no kernels"): // functions to link; Parse has checked the rest
-		err = nil
+	module, err := spirv.ParseLibrary(code)
+	if err == nil && len(constants) > 0 {
+		code, err = module.Specialize(constants)
 	}
 	if err != nil {
 		return nil, err
 	}
-	u.Description.Stateful = hasVariables(code)
-	return u, nil
+	return &unit{
+		Source:      backend.Source{Language: backend.SPIRV, Code: code, Flags: flags},
+		Description: backend.Description{Kernels: module.Kernels, Stateful: module.Stateful},
+	}, nil
 }
 
 func (b *Builder) fromCPP(ctx context.Context, r *Recipe, flags []string) (*unit, error) {

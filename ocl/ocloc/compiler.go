@@ -13,7 +13,6 @@ import (
 	"github.com/gosycl/gosycl/cgo"
 	"github.com/gosycl/gosycl/internal/buildlog"
 	"github.com/gosycl/gosycl/internal/own"
-	"github.com/gosycl/gosycl/internal/spirvfix"
 	"github.com/gosycl/gosycl/internal/worker"
 	"github.com/gosycl/gosycl/spirv"
 )
@@ -120,10 +119,11 @@ func (c *Compiler) Native(ctx context.Context, source Source, target Target) (*R
 // NativeFromSPIRV compiles a module to a binary. A module that is truncated or whose structure is broken
 // gives an error that matches [spirv.ErrInvalid].
 func (c *Compiler) NativeFromSPIRV(ctx context.Context, module []byte, target Target) (*Result, error) {
-	if _, err := spirv.Parse(module); err != nil { // ocloc compiles most truncated modules without a word
+	parsed, err := spirv.Parse(module) // ocloc compiles most truncated modules without a word
+	if err != nil {
 		return nil, err
 	}
-	return c.nativeFromIR(ctx, "-spirv_input", spirvfix.LoadWholeBuiltIns(module), target)
+	return c.nativeFromIR(ctx, "-spirv_input", parsed.LoadBuiltInsWhole(), target)
 }
 
 // Link links SPIR-V modules into one binary. ocloc cannot link to SPIR-V, so the binary embeds none: the
@@ -136,12 +136,13 @@ func (c *Compiler) Link(ctx context.Context, modules [][]byte, target Target) (*
 	const linked = "linked"
 	in := invocation{Args: []string{"link", "-out", linked, "-out_format", "LLVM_BC"}}
 	for i, module := range modules {
-		if err := checkLinkable(module); err != nil {
+		parsed, err := spirv.ParseLibrary(module)
+		if err != nil {
 			return nil, fmt.Errorf("module %d: %w", i, err)
 		}
 		name := input + strconv.Itoa(i)
 		in.Args = append(in.Args, "-file", name)
-		in.Sources = append(in.Sources, file{name, spirvfix.LoadWholeBuiltIns(module)})
+		in.Sources = append(in.Sources, file{name, parsed.LoadBuiltInsWhole()})
 	}
 	bitcode, err := c.build(ctx, in, linked)
 	if err != nil {
@@ -152,14 +153,6 @@ func (c *Compiler) Link(ctx context.Context, modules [][]byte, target Target) (*
 		result.Log = bitcode.Log + result.Log
 	}
 	return result, err
-}
-
-// checkLinkable is spirv.Parse for a module that need not have kernels. Parse looks for them last.
-func checkLinkable(module []byte) error {
-	if _, err := spirv.Parse(module); err != nil && !strings.HasSuffix(err.Error(), "has no kernels") {
-		return err
-	}
-	return nil
 }
 
 func (c *Compiler) nativeFromIR(ctx context.Context, format string, code []byte, target Target) (*Result, error) {

@@ -1,2 +1,0 @@
-// Package spirvfix rewrites valid SPIR-V into an equivalent that older compilers survive.
-package spirvfix
