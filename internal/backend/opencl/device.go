@@ -91,11 +91,6 @@ func newDevice(api *ocl.API, platform ocl.Platform, id ocl.Device) (*device, err
 	languages, _ := ocl.InfoString(api.GetDeviceInfo, id, ocl.DeviceILVersion)
 
 	d.queueFlags = property[ocl.CommandQueueProperties](p, ocl.DeviceQueueProperties)
-	if platformName == "Portable Computing Language" {
-		// On an out-of-order queue, PoCL (3.1 and later) spends on each barrier or marker the square of the number of
-		// unfinished commands: a backlog of a thousand tags takes minutes.
-		d.queueFlags &^= ocl.QueueOutOfOrderExecModeEnable
-	}
 	d.info = backend.Info{
 		Backend:       backend.OpenCL,
 		Type:          typeName(property[ocl.DeviceType](p, ocl.InfoDeviceType)),
@@ -116,6 +111,12 @@ func newDevice(api *ocl.API, platform ocl.Platform, id ocl.Device) (*device, err
 		Float64:       slices.Contains(extensions, "cl_khr_fp64"),
 		Float16:       slices.Contains(extensions, "cl_khr_fp16"),
 		Extensions:    extensions,
+	}
+	// Two drivers run in order only. On an out-of-order queue, PoCL (3.1 and later) spends on each barrier the square
+	// of the backlog, so that a thousand tags take minutes. On a busy machine, Intel's CPU runtime 2025.3 stands still
+	// once in some thousands of times that such a queue and another wait for each other in turn.
+	if platformName == "Portable Computing Language" || strings.HasPrefix(platformName, "Intel") && d.info.Type == backend.CPU {
+		d.queueFlags &^= ocl.QueueOutOfOrderExecModeEnable
 	}
 	copy(d.info.MaxGroupSides[:], sides)
 	d.info.ViewAlignment = d.info.Alignment

@@ -29,11 +29,6 @@ func (c *clContext) NewQueue(options backend.QueueOptions) (backend.Queue, error
 	if options.Profiling {
 		flags |= ocl.QueueProfilingEnable
 	}
-	if flags&ocl.QueueOutOfOrderExecModeEnable != 0 && c.info.Type == backend.CPU {
-		// Tags then need no second queue. On a busy machine, Intel's CPU runtime 2025.3 stands still about once
-		// in some thousands of times that an out-of-order queue and another wait for each other in turn.
-		flags |= ocl.QueueProfilingEnable & c.queueFlags
-	}
 	handle, err := c.api.CreateCommandQueue(c.handle, c.id, flags)
 	if err != nil {
 		return nil, conditions.Name(err)
