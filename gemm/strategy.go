@@ -88,13 +88,20 @@ func (s *strategy) chooseJob(cpu processor) float64 {
 		return best
 	}
 	if tB {
-		best += transposing * vectors(p.n) * k
+		// Nothing hides the wait for a B that comes from beyond the second-level cache.
+		if best += transposing * vectors(p.n) * k; n*k*float64(s.machine.Element) > float64(cpu.l2) {
+			best += float64(knob("fart", 8)) * vectors(p.n) * k
+		}
 	}
 	if tA && m*k*float64(s.machine.Element) > float64(cpu.l2/4) {
 		best += transposing * m * vectors(p.k)
 	}
 	if min(p.m, p.n) <= knob("dotmax", 32) {
-		cost := m * n * (float64(knob("dotw", 110))/100*vectors(p.k) + 4)
+		weight := 1.1
+		if min(p.m, p.n) > 4 {
+			weight = float64(knob("dotw", 130)) / 100
+		}
+		cost := m * n * (weight*vectors(p.k) + 4)
 		if tA {
 			cost += transposing*m*vectors(p.k) + call
 		}
@@ -132,7 +139,7 @@ func (s *strategy) blockDot(cpu processor) {
 	p, size, lanes := s.work, s.machine.Element, s.machine.Lanes()
 	s.packA, s.packB = p.form.has(transA), !p.form.has(transB)
 	s.tileM, s.tileN = dotTile(s.machine, p.m, p.n)
-	s.blockK = even(p.k, min(knob("dotk", cpu.l2/4)/min(p.m, p.n), scratchB/16)/size, lanes)
+	s.blockK = even(p.k, min(knob("dotk", cpu.l2/16)/min(p.m, p.n), scratchB/16)/size, lanes)
 	row := paddedRow(s.blockK * size)
 	s.blockM = even(p.m, scratchA/row, s.tileM)
 	s.blockN = even(p.n, scratchB/row, s.tileN)
@@ -186,7 +193,7 @@ func (s *strategy) blockOuter(cpu processor) {
 		} else {
 			s.prefetch.B = knob("ppb", 1024)
 		}
-	case !tB && !nearB && (p.m <= knob("skinny", 32) || p.m <= knob("skinny2", 100) && sizeB > float64(cpu.l2)):
+	case !tB && !nearB && (p.m <= knob("skinny", 32) || p.m <= knob("skinny2", 64) && sizeB > float64(cpu.l2)):
 		// Packing B would take longer than using it. A few rows at a time are read from end to end.
 		s.tileM, s.tileN = s.outerTile(true)
 		depth, blockBytes = knob("skc", 32), knob("sbb", 32<<10)
@@ -207,7 +214,7 @@ func (s *strategy) blockOuter(cpu processor) {
 	if s.prefetch.C && float64(p.m)*float64(p.ldc*size) <= float64(cpu.l2/4) && float64(p.m)*float64(p.k*size) <= float64(cpu.l2/4) {
 		s.prefetch.C = false
 	}
-	if s.prefetch.C && (!tA || s.packA) && knob("as", 1) > 0 {
+	if s.prefetch.C && (!tA || s.packA) && float64(p.m)*float64(s.blockK*size) > float64(knob("as", cpu.l2/2)) {
 		s.prefetch.Stream, s.prefetch.Across = min(3, ceilDiv(s.tileM, s.blockN/s.tileN)), kernel.RowsOfA
 	}
 	if s.packA {

@@ -88,7 +88,7 @@ func dotTile(machine kernel.Machine, m, n int) (tileM, tileN int) {
 	}
 	best := math.Inf(1)
 	for _, columns := range [...]int{4, 8, 3, 5, 6, 2, 1, 7} {
-		if columns > n {
+		if columns > n || columns > 5 && m > machine.DotRows(columns) && n > columns {
 			continue
 		}
 		rows, cost := cheapestRows(m, n, machine.DotRows(columns), columns, func(rows, columns int) int {
