@@ -13,26 +13,38 @@ import (
 type Buffer[T any] own.Ref[core.View]
 
 // AllocOption configures an allocation. Without one, the memory is the device's.
-type AllocOption struct{ kind backend.MemoryKind }
+type AllocOption struct {
+	kind          backend.MemoryKind
+	uninitialized bool
+}
 
 // Host allocates pinned host memory, which the device reaches over its bus. It needs DeviceInfo.HostMemory.
-func Host() AllocOption { return AllocOption{backend.HostMemory} }
+func Host() AllocOption { return AllocOption{kind: backend.HostMemory} }
 
 // Shared allocates memory that moves to whichever side uses it. It needs DeviceInfo.SharedMemory.
-func Shared() AllocOption { return AllocOption{backend.SharedMemory} }
+func Shared() AllocOption { return AllocOption{kind: backend.SharedMemory} }
 
-// Alloc returns a buffer of n elements, all zero. It does not wait for the device.
+// Uninitialized skips the clearing, for a buffer that a kernel overwrites. Until then it may hold the data of
+// any buffer that has been closed.
+func Uninitialized() AllocOption { return AllocOption{uninitialized: true} }
+
+// Alloc returns a buffer of n elements, all zero. Device memory comes from the device's pool, and is cleared on
+// the queue that first uses it. Alloc does not wait for the device, unless that has run out of memory.
 func Alloc[T any](d *Device, n int, options ...AllocOption) (*Buffer[T], error) {
 	device, err := acquire("device", d.ref())
 	if err != nil {
 		return nil, err
 	}
 	defer device.Drop()
-	kind := backend.DeviceMemory
+	kind, zeroed := backend.DeviceMemory, true
 	for _, option := range options {
-		kind = option.kind
+		if option.uninitialized {
+			zeroed = false
+		} else {
+			kind = option.kind
+		}
 	}
-	return newBuffer[T](device.AllocZeroed(kind, elementOf[T](), n))
+	return newBuffer[T](device.Context.AllocPooled(kind, elementOf[T](), n, zeroed))
 }
 
 func elementOf[T any]() *core.Type { return core.TypeOf(reflect.TypeFor[T]()) }
@@ -86,8 +98,8 @@ func (b *Buffer[T]) Access(f func(elements []T)) error {
 	return err
 }
 
-// Close releases the buffer. The memory is freed once its views are closed and the queued commands that
-// use it have ended.
+// Close releases the buffer. The memory goes back to the pool once its views are closed too, and the queued
+// commands that use it still run.
 func (b *Buffer[T]) Close() error { return b.ref().Close() }
 
 func (b *Buffer[T]) ref() *own.Ref[core.View] { return (*own.Ref[core.View])(b) }

@@ -52,7 +52,7 @@ func TestEnvironmentFiltersDevices(t *testing.T) {
 
 func TestNoDriverSaysWhatToInstall(t *testing.T) {
 	if !testenv.IsChild(t) {
-		testenv.InChild(t, "OCL_ICD_VENDORS="+t.TempDir())
+		testenv.InChild(t, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=")
 		return
 	}
 	_, err := sycl.Open("opencl:*")

@@ -15,7 +15,8 @@ func Upload[T any](ctx context.Context, q *Queue, src []T) (*Buffer[T], error) {
 		return nil, err
 	}
 	defer queue.Drop()
-	b, err := newBuffer[T](queue.Context.Alloc(backend.DeviceMemory, elementOf[T](), len(src)))
+	recorded := queue.Recorder() != nil // then the write happens only when the graph runs
+	b, err := newBuffer[T](queue.Context.AllocPooled(backend.DeviceMemory, elementOf[T](), len(src), recorded))
 	if err != nil {
 		return nil, err
 	}

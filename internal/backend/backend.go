@@ -22,6 +22,12 @@ type Context interface {
 	Close() error
 }
 
+// Mapper is a Context that can pin memory without USM.
+type Mapper interface {
+	// AllocMapped returns uninitialised memory, of which only Bytes and Close may be used.
+	AllocMapped(size int) (Memory, error)
+}
+
 // Monitored is a Context whose device has readings.
 type Monitored interface {
 	Monitor() (Monitor, error)
@@ -52,6 +58,9 @@ const (
 	DeviceMemory MemoryKind = iota
 	HostMemory
 	SharedMemory
+	// PinnedMemory is host memory for transfers alone. It is HostMemory where a device has that, and otherwise
+	// comes from a Mapper.
+	PinnedMemory
 )
 
 // Memory is an allocation.

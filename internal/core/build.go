@@ -54,6 +54,7 @@ func shortage(err error) int {
 // reclaim follows the clearing of b's programs. Other Devices may be the same hardware, and share the host's memory.
 func (b *Builder) reclaim() {
 	b.kernels.clear()
+	b.context.reclaimMemory(context.Background(), true)
 	for _, other := range openBuilders() {
 		if other != b {
 			other.ClearCache()

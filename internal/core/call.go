@@ -19,26 +19,22 @@ type Call struct {
 // Its goroutine sleeps until the queue's previous call has ended, and then asks the driver itself. The queue's
 // watcher will not do: it may be waiting for q.mu, held by a caller whom a full queue blocks until this call ends.
 func (q *Queue) call(c *Call) error {
-	holder, ok := q.native.(backend.Holder)
-	if !ok {
+	if _, ok := q.native.(backend.Holder); !ok {
 		return fmt.Errorf("%s: %w", c.Name, errors.ErrUnsupported)
 	}
 	ready, err := q.enqueue(&Command{Op: OpBarrier}, nil, true)
 	if err != nil {
 		return err
 	}
-	native, release, err := holder.Hold()
+	release, err := q.hold()
 	if err != nil {
 		return err
 	}
-	q.Context.Retain() // for release, which may still be in the driver when the queue goes on
-	q.count(native, &Command{Op: OpBarrier}, nil)
 	previous, done := q.lastCall, make(chan struct{})
 	q.lastCall = done
 	finish := func(err error) {
 		q.fail(err)
-		q.fail(release())
-		q.Context.Drop()
+		release()
 		close(done)
 	}
 	go func() {
@@ -52,6 +48,20 @@ func (q *Queue) call(c *Call) error {
 		}
 	}()
 	return nil
+}
+
+// hold keeps later commands waiting until release is called, once. q.mu is held, and the queue is a Holder.
+func (q *Queue) hold() (release func(), err error) {
+	native, open, err := q.native.(backend.Holder).Hold()
+	if err != nil {
+		return nil, err
+	}
+	q.Context.Retain() // for open, which may still be in the driver when the queue goes on
+	q.count(native, &Command{Op: OpBarrier}, nil)
+	return func() {
+		q.fail(open())
+		q.Context.Drop()
+	}, nil
 }
 
 // outcome waits for the command without the queue's watcher.

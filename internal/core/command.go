@@ -38,6 +38,13 @@ type Command struct {
 	Kernel *Kernel
 	Range  backend.Range
 	Args   []Arg
+
+	// attended promises a call of attend on the command's event.
+	attended bool
+	// hidden keeps the runtime's own commands out of traces.
+	hidden bool
+	// pipeline is the transfer that a barrier ends and stands for.
+	pipeline *pipeline
 }
 
 // Bind gives a command other than a launch the buffers that its Op uses, and checks it for a queue of the
@@ -106,31 +113,28 @@ func (q *Queue) Submit(c *Command, after []*Event, signal bool) (*Event, error) 
 	return q.submit(c, after, signal)
 }
 
-// Transfer runs a write or read after all earlier commands, and waits for it.
-func (q *Queue) Transfer(ctx context.Context, c *Command) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if r := q.Recorder(); r != nil {
-		return recordTransfer(r, c)
-	}
-	if q.Options.OutOfOrder && !q.idle() {
-		if _, err := q.submit(&Command{Op: OpBarrier}, nil, false); err != nil {
-			return err
-		}
-	}
-	e, err := q.submit(c, nil, true)
-	if err != nil {
-		return err
-	}
-	return e.Wait(ctx)
-}
-
 // submit is Submit with the kernel, if there is one, locked.
 func (q *Queue) submit(c *Command, after []*Event, signal bool) (*Event, error) {
 	if r := q.Recorder(); r != nil {
 		return q.record(r, c, after, signal)
 	}
+	if c.Op == OpWrite || c.Op == OpRead {
+		return q.transferLater(c, after)
+	}
+	return q.run(context.Background(), c, after, signal)
+}
+
+// run queues a command as it is. A driver that allocates on first use may find only now that it is out of memory.
+func (q *Queue) run(ctx context.Context, c *Command, after []*Event, signal bool) (e *Event, err error) {
+	err = q.Context.retry(ctx, true, func() (err error) {
+		e, err = q.admitted(c, after, signal)
+		return err
+	})
+	return e, err
+}
+
+// dispatch makes the driver's calls for a command whose memory is prepared.
+func (q *Queue) dispatch(c *Command, after []*Event, signal bool) (*Event, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
@@ -172,11 +176,15 @@ func (c *Command) Parts(yield func(*Command) bool) {
 	}
 }
 
+// longestPattern returns the most equal bytes that v can be filled with. Drivers fill pattern by pattern, so
+// that is the fastest.
+func longestPattern(v *View) int {
+	return 1 << bits.TrailingZeros(uint(v.offset|v.Size|backend.MaxFillPattern))
+}
+
 func fillParts(dst *View, pattern []byte, yield func(*Command) bool) {
 	if bytes.Count(pattern, pattern[:1]) == len(pattern) {
-		// Drivers fill element by element, so the longest pattern is the fastest.
-		longest := 1 << bits.TrailingZeros(uint(dst.offset|dst.Size|backend.MaxFillPattern))
-		pattern = bytes.Repeat(pattern[:1], longest)
+		pattern = bytes.Repeat(pattern[:1], longestPattern(dst))
 	}
 	n := len(pattern)
 	if n <= backend.MaxFillPattern && n&(n-1) == 0 && dst.offset%n == 0 {

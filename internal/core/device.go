@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/gosycl/gosycl/internal/backend"
 	"github.com/gosycl/gosycl/internal/libc"
@@ -14,6 +15,14 @@ type Context struct {
 	own.Object
 	Info   backend.Info
 	native backend.Context
+
+	// pool keeps device memory, and rings the pinned memory of transfers. Both keep nothing once the Device is closed.
+	pool, rings pool
+	// lent is the bytes of the rings that are in use.
+	lent     atomic.Int64
+	disposal disposal
+	// staging is nil for a device that works in the host's memory.
+	staging *Staging
 }
 
 // Device is a Context with the things that only serve to make new objects. They go when the user closes
@@ -21,8 +30,6 @@ type Context struct {
 type Device struct {
 	own.Object
 	Context *Context
-	// zeroing clears new allocations.
-	zeroing *Queue
 	*Builder
 }
 
@@ -39,15 +46,17 @@ func (c Candidate) Open() (*Device, error) {
 	})
 	defer context.Drop()
 
-	zeroing, err := context.NewQueue(backend.QueueOptions{})
-	if err != nil {
-		return nil, err
+	context.pool.setLimit(defaultPoolLimit(c.Info))
+	if !c.Info.Integrated && c.Info.Type != backend.CPU {
+		context.Stage(DefaultStaging())
 	}
 	builder := newBuilder(context)
-	d := &Device{Context: context, zeroing: zeroing, Builder: builder}
+	d := &Device{Context: context, Builder: builder}
 	d.Init(own.Device, &context.Object, func() error {
 		builder.close()
-		return zeroing.Release()
+		context.pool.setLimit(0)
+		context.rings.setLimit(0)
+		return nil
 	})
 	return d, nil
 }

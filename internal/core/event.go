@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gosycl/gosycl/internal/backend"
@@ -27,6 +29,10 @@ type Event struct {
 	timed  bool
 	// record goes to the queue's trace, if it is not nil.
 	record *Record
+	// pipeline is the transfer whose outcome and times the event reports, until it has ended.
+	pipeline *pipeline
+	// unwatched says that its queue's events are left to the first caller of stay.
+	unwatched atomic.Bool
 
 	overtake, finish sync.Once
 	done             chan struct{}
@@ -45,16 +51,17 @@ func (q *Queue) count(native backend.Event, c *Command, pinned *runtime.Pinner) 
 	if native == nil {
 		return nil
 	}
-	e := &Event{native: native, queue: q, pinned: pinned, done: make(chan struct{}), timesErr: errNotTimed}
+	e := &Event{native: native, queue: q, pinned: pinned, pipeline: c.pipeline, done: make(chan struct{}), timesErr: errNotTimed}
 	e.object.Init(own.Event, &q.Context.Object, native.Close)
 	e.timed = q.Options.Profiling || c.Op == OpTag
 	if !q.Options.OutOfOrder || c.Op.isBarrier() {
 		e.covers, q.tail = number, e
+		q.reach(e)
 	}
 	if q.trace != nil {
 		e.record = c.record()
 	}
-	q.pending.add(e)
+	q.pending.add(e, c.attended)
 	return e
 }
 
@@ -67,12 +74,69 @@ func (e *Event) Done() <-chan struct{} {
 	return e.done
 }
 
-// await returns an error only if ctx ends first.
-func (e *Event) await(ctx context.Context) error {
+// over reports whether the command is known to have ended.
+func (e *Event) over() bool {
 	select {
 	case <-e.done:
-		return nil
+		return true
 	default:
+		return false
+	}
+}
+
+// attend is Wait for the maker of an attended command.
+func (e *Event) attend(ctx context.Context) error {
+	e.stay(ctx)
+	return e.Wait(ctx)
+}
+
+// stay watches an unwatched event on the caller's goroutine, since waking another and being woken by it takes
+// longer than a short command. If ctx could end the wait, it only polls for a while, and not on a device that
+// needs the processor itself.
+func (e *Event) stay(ctx context.Context) {
+	if !e.unwatched.CompareAndSwap(true, false) {
+		return
+	}
+	if ctx.Done() == nil {
+		e.watch()
+	} else if e.queue.Context.discrete() {
+		e.spin()
+	}
+	e.queue.pending.resume(e)
+}
+
+// spin ends the event if that takes only a moment.
+func (e *Event) spin() {
+	const moment = 300 * time.Microsecond
+	select {
+	case blockers <- struct{}{}:
+	default:
+		return
+	}
+	var done bool
+	var err error
+	for began := time.Now(); !done && time.Since(began) < moment; {
+		done, err = e.poll()
+	}
+	<-blockers
+	if done {
+		e.finish.Do(func() { e.end(err) })
+	}
+}
+
+// poll asks the driver whether the command has ended, and how.
+func (e *Event) poll() (bool, error) {
+	if !e.object.TryRetain() {
+		return true, e.err
+	}
+	defer e.object.Drop()
+	return e.native.Poll()
+}
+
+// await returns an error only if ctx ends first.
+func (e *Event) await(ctx context.Context) error {
+	if e.over() {
+		return nil
 	}
 	select {
 	case <-e.Done():
@@ -128,8 +192,12 @@ func (e *Event) end(err error) {
 	case err != nil:
 		e.err = fmt.Errorf("a queued command failed: %w", err)
 		q.failure.CompareAndSwap(nil, &e.err)
-	case e.timed:
+	case e.timed && e.pipeline == nil:
 		e.times, e.timesErr = e.native.Times()
+	}
+	if e.pipeline != nil {
+		e.pipeline.conclude(e)
+		e.pipeline = nil
 	}
 	if e.record != nil && e.timesErr == nil {
 		e.record.Times = e.times
@@ -160,12 +228,29 @@ type pendingEvents struct {
 	watching bool
 }
 
-func (p *pendingEvents) add(e *Event) {
+func (p *pendingEvents) add(e *Event, attended bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if attended && !p.watching {
+		p.watching = true
+		e.unwatched.Store(true)
+		return
+	}
 	p.events = append(p.events, e)
 	if !p.watching {
 		p.watching = true
+		go p.watch()
+	}
+}
+
+// resume takes the watch back from whoever stayed with e.
+func (p *pendingEvents) resume(e *Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !e.over() {
+		p.events = slices.Insert(p.events, 0, e)
+	}
+	if p.watching = len(p.events) > 0; p.watching {
 		go p.watch()
 	}
 }

@@ -1,25 +1,26 @@
 package core
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gosycl/gosycl/internal/backend"
 	"github.com/gosycl/gosycl/internal/own"
 )
 
-// allocation is native memory. It is freed once it has no View and the queues have finished with it.
+// allocation is a buffer's memory. It gives up its block once it has no View.
 type allocation struct {
 	own.Object
 	usage
+	freshness
+	*block  // nil if there are no bytes
 	context *Context
 	kind    backend.MemoryKind
-	native  backend.Memory // nil if there are no bytes
-	// zeroed is the clearing of new memory, which commands wait for, until it has succeeded.
-	zeroed atomic.Pointer[Event]
+	// length is the bytes that were asked for.
+	length int
 	// planned marks a graph's allocation, which stands for bytes that each executable places in its arenas.
 	planned bool
 	// node is the number of a planned allocation's alloc node.
@@ -58,65 +59,92 @@ func (c *Context) checkAlloc(kind backend.MemoryKind, element *Type, n int) erro
 	return nil
 }
 
-// Alloc returns n uninitialised elements.
+// Alloc returns n uninitialised elements, in a driver's allocation of just that size.
 func (c *Context) Alloc(kind backend.MemoryKind, element *Type, n int) (*View, error) {
+	return c.allocate(kind, element, n, false, false)
+}
+
+// AllocPooled returns n elements, of which those in device memory come from the pool. It does not wait for the
+// device, unless that has run out of memory.
+func (c *Context) AllocPooled(kind backend.MemoryKind, element *Type, n int, zeroed bool) (*View, error) {
+	return c.allocate(kind, element, n, kind == backend.DeviceMemory, zeroed)
+}
+
+func (c *Context) allocate(kind backend.MemoryKind, element *Type, n int, pooled, zeroed bool) (*View, error) {
 	if err := c.checkAlloc(kind, element, n); err != nil {
 		return nil, err
 	}
-	memory := &allocation{context: c, kind: kind}
-	free := func() error { return nil }
+	m := &allocation{context: c, kind: kind, length: n * element.Size}
 	if n > 0 {
-		native, err := c.native.Alloc(kind, n*element.Size)
-		if err != nil {
-			return nil, fmt.Errorf("allocate %d bytes: %w", n*element.Size, err)
+		if err := m.obtain(pooled); err != nil {
+			return nil, fmt.Errorf("allocate %d bytes: %w", m.length, err)
 		}
-		memory.native, free = native, native.Close
+		m.zeroed = zeroed
+		m.fresh.Store(pooled)
+		if kind != backend.DeviceMemory {
+			m.publish()
+			if zeroed {
+				clear(m.native.Bytes())
+			}
+		}
 	}
-	memory.Init(own.Buffer, &c.Object, free)
-	memory.Gate(memory.whenUnused)
-	defer memory.Drop()
-	return memory.view(element, 0, n*element.Size), nil
+	m.Init(own.Buffer, &c.Object, func() error { return m.giveUp(pooled) })
+	defer m.Drop()
+	return m.view(element, 0, m.length), nil
 }
 
-// AllocZeroed returns n elements that read as zero. It does not wait for the device.
-func (d *Device) AllocZeroed(kind backend.MemoryKind, element *Type, n int) (*View, error) {
-	v, err := d.Context.Alloc(kind, element, n)
-	switch {
-	case err != nil || n == 0:
-		return v, err
-	case kind != backend.DeviceMemory:
-		clear(v.memory.native.Bytes())
-		return v, nil
-	}
-	zeroed, err := d.zeroing.Submit(&Command{Op: OpFill, Dst: v, Host: []byte{0}}, nil, true)
-	if err != nil {
-		v.Drop()
-		return nil, fmt.Errorf("clear %d new bytes: %w", v.Size, err)
-	}
-	memory := v.memory
-	memory.zeroed.Store(zeroed)
-	zeroed.afterwards(func() {
-		if zeroed.err == nil {
-			memory.zeroed.Store(nil)
+func (m *allocation) obtain(pooled bool) error {
+	c, size := m.context, m.length
+	if pooled {
+		if m.block, size = c.pool.reserve(size, c.Info.MaxAllocation); m.block != nil {
+			return nil
 		}
-	})
-	return v, nil
+	}
+	ask := func() (err error) {
+		m.block, err = c.newBlock(m.kind, size)
+		return err
+	}
+	err := c.retry(context.Background(), true, ask)
+	if err != nil && size > m.length && exhausted(err) {
+		size = m.length // rounding up must not be what it fails for
+		return ask()
+	}
+	return err
+}
+
+func (m *allocation) giveUp(pooled bool) error {
+	if m.block == nil {
+		return nil
+	}
+	m.busy = m.marks(m.busy)
+	if m.kind != backend.DeviceMemory {
+		m.withdraw()
+	}
+	if pooled {
+		return m.context.pool.put(m.block)
+	}
+	return m.discard()
 }
 
 func (m *allocation) view(element *Type, offset, size int) *View {
 	v := &View{Element: element, Size: size, memory: m, offset: offset}
+	if size < m.length {
+		m.sliced.Store(true)
+	}
 	v.Init(own.View, &m.Object, func() error {
 		if v.part.native == nil {
 			return nil
 		}
 		return v.part.native.Close()
 	})
-	v.Gate(func(free func() error) error {
-		if v.part.native == nil {
-			return free()
-		}
-		return m.whenUnused(free)
-	})
+	if offset != 0 {
+		v.Gate(func(free func() error) error {
+			if v.part.native == nil {
+				return free()
+			}
+			return m.whenUnused(free)
+		})
+	}
 	if m.planned {
 		v.Uncount()
 	}

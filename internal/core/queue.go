@@ -27,11 +27,16 @@ type Queue struct {
 	mu sync.Mutex
 	// tail is the latest event that completes after everything before it.
 	tail *Event
+	// next is the milestone that waits for such an event, if any.
+	next *milestone
 	// lastCall is closed when the latest host function has ended.
 	lastCall chan struct{}
 	// waits and nativeWaits are room for a command's dependencies.
 	waits       []*Event
 	nativeWaits []backend.Event
+
+	// ring is the pinned memory of the latest asynchronous transfer. It holds no reference.
+	ring atomic.Pointer[ring]
 
 	pending pendingEvents
 	// failure is the first failure of a command that no Wait has reported.
@@ -58,7 +63,8 @@ func (q *Queue) Wait(ctx context.Context) error {
 		return ErrRecording
 	}
 	var err error
-	if fence := q.fence(); fence != nil {
+	if fence := q.fenceFor(true); fence != nil {
+		fence.stay(ctx)
 		if err := fence.await(ctx); err != nil {
 			return err
 		}
@@ -72,21 +78,32 @@ func (q *Queue) Wait(ctx context.Context) error {
 
 // fence returns an event that completes after all the work submitted so far, or nil if that has ended.
 // It needs no reference to q: dropping the last one makes a fence, which every later call finds.
-func (q *Queue) fence() *Event {
+func (q *Queue) fence() *Event { return q.fenceFor(false) }
+
+// fenceFor is fence for a caller who may promise to stay with the event.
+func (q *Queue) fenceFor(attended bool) *Event {
 	if q.idle() {
 		return nil
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.tail != nil && q.tail.covers == q.submitted.Load() {
-		return q.tail
+	if tail := q.upToDate(); tail != nil {
+		return tail
 	}
 	marker, err := q.native.Marker()
 	if err != nil {
 		// A driver that is out of resources can still wait, and waiting is what gives them back.
 		marker = finishing{q.native}
 	}
-	return q.count(marker, &Command{Op: OpBarrier}, nil)
+	return q.count(marker, &Command{Op: OpBarrier, attended: attended}, nil)
+}
+
+// upToDate returns the tail if no command has followed it. q.mu is held.
+func (q *Queue) upToDate() *Event {
+	if q.tail != nil && q.tail.covers == q.submitted.Load() {
+		return q.tail
+	}
+	return nil
 }
 
 // finishing stands in for a marker that the driver could not make.
@@ -97,8 +114,13 @@ func (f finishing) Wait() (bool, error)           { return true, f.queue.Finish(
 func (f finishing) Times() (backend.Times, error) { return backend.Times{}, errNotTimed }
 func (f finishing) Close() error                  { return nil }
 
-// enqueue runs one call of the driver's queue behind after and behind the clearing of the memory that it
-// uses. q.mu is held. The event may be nil unless signal is set.
+func (e *Event) isStandIn() bool {
+	_, is := e.native.(finishing)
+	return is
+}
+
+// enqueue runs one call of the driver's queue behind after. q.mu is held, and the command's memory has been
+// admitted. The event may be nil unless signal is set.
 func (q *Queue) enqueue(c *Command, after []*Event, signal bool) (*Event, error) {
 	err := q.gather(c, after)
 	defer q.scatter()
@@ -131,7 +153,9 @@ func (q *Queue) gather(c *Command, after []*Event) (err error) {
 			err = e.checkOwner(q.Context)
 		case e.Recorded():
 			err = ErrRecording
-		case e.object.TryRetain():
+		case e.isStandIn() && !e.over():
+			err = fmt.Errorf("the driver made no event to wait for: %w", backend.ErrOutOfResources)
+		case !e.isStandIn() && e.object.TryRetain():
 			q.waits, q.nativeWaits = append(q.waits, e), append(q.nativeWaits, e.native)
 		case e.err != nil:
 			err = fmt.Errorf("a command to wait for failed: %w", e.err)
@@ -144,7 +168,6 @@ func (q *Queue) gather(c *Command, after []*Event) (err error) {
 		if v.memory.planned && v.Size != 0 {
 			err = v.OutsideGraph()
 		}
-		add(v.memory.zeroed.Load())
 	})
 	return err
 }

@@ -2,7 +2,9 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"maps"
 	"reflect"
 	"runtime"
 	"slices"
@@ -49,6 +51,8 @@ type Replay struct {
 	changed bool
 	// waits are the events that a run comes after, until they have ended.
 	waits []*Event
+	// fresh is the memory that a run has to admit, until none has to any more.
+	fresh []*allocation
 	// pinner has the Go memory that the steps read and write.
 	pinner *runtime.Pinner
 	// last is the queue of the latest run. Once that is idle, so is the Replay.
@@ -78,7 +82,7 @@ func (r *Replay) Load(steps []Step, after []*Event) error {
 	if err != nil {
 		return err
 	}
-	clearing := map[*Event]bool{}
+	fresh := map[*allocation]bool{}
 	inOrder := make([]*Step, len(steps))
 	for i := range steps {
 		inOrder[i] = &steps[i]
@@ -87,8 +91,8 @@ func (r *Replay) Load(steps []Step, after []*Event) error {
 			continue
 		}
 		c.eachView(func(v *View) {
-			if e := v.memory.zeroed.Load(); e != nil && !clearing[e] {
-				clearing[e], waits = true, append(waits, e)
+			if v.fix() {
+				fresh[v.memory] = true
 			}
 			if c.Op == OpLaunch && err == nil {
 				_, err = v.argument()
@@ -100,6 +104,7 @@ func (r *Replay) Load(steps []Step, after []*Event) error {
 	}
 	r.steps, r.inOrder, r.inWaves, r.borrowed, r.waits = steps, inOrder, slices.Clone(inOrder), borrowed, waits
 	slices.SortStableFunc(r.inWaves, func(a, b *Step) int { return cmp.Compare(a.Wave, b.Wave) })
+	r.fresh = slices.Collect(maps.Keys(fresh))
 	oldPinner := r.pinner
 	r.pinner = new(runtime.Pinner)
 	for _, s := range inOrder {
@@ -174,7 +179,10 @@ func (r *Replay) Run(q *Queue) error {
 	if len(r.waits) > 0 {
 		r.waits = slices.DeleteFunc(r.waits, (*Event).succeeded)
 	}
-	after := r.waits
+	after, err := r.admit(q)
+	if err != nil {
+		return err
+	}
 	if r.last != nil && r.last != q {
 		if fence := r.last.fence(); fence != nil {
 			after = append(slices.Clip(after), fence)
@@ -212,6 +220,19 @@ func (r *Replay) Run(q *Queue) error {
 	return nil
 }
 
+// admit prepares the steps' memory for q, and returns what the run comes after.
+func (r *Replay) admit(q *Queue) (after []*Event, err error) {
+	r.fresh = slices.DeleteFunc(r.fresh, func(m *allocation) bool { return !m.fresh.Load() })
+	err = r.context.retry(context.Background(), true, func() (err error) {
+		after = r.waits
+		for i := 0; i < len(r.fresh) && err == nil; i++ {
+			after, err = q.admit(r.fresh[i], after)
+		}
+		return err
+	})
+	return after, err
+}
+
 func (r *Replay) order(options backend.QueueOptions) []*Step {
 	if options.OutOfOrder {
 		return r.inWaves
@@ -219,14 +240,7 @@ func (r *Replay) order(options backend.QueueOptions) []*Step {
 	return r.inOrder
 }
 
-func (e *Event) succeeded() bool {
-	select {
-	case <-e.done:
-		return e.err == nil
-	default:
-		return false
-	}
-}
+func (e *Event) succeeded() bool { return e.over() && e.err == nil }
 
 // issueSteps leaves the queue so that later commands come after all of the steps. q.mu is held.
 func (r *Replay) issueSteps(q *Queue, steps []*Step) (err error) {
@@ -264,7 +278,11 @@ func (b *barriers) Next() error {
 }
 
 // issue gives the step to native, which is q's own or leads to it. Calls and tags are barriers on q itself.
-func (s *Step) issue(q *Queue, native backend.Queue) (err error) {
+func (s *Step) issue(q *Queue, native backend.Queue) error {
+	return q.Context.retry(context.Background(), false, func() error { return s.attempt(q, native) })
+}
+
+func (s *Step) attempt(q *Queue, native backend.Queue) (err error) {
 	switch {
 	case q.trace != nil && s.Command != nil && s.Command.Op != OpTag:
 		traced := *s.Command

@@ -52,6 +52,12 @@ func (q *Queue) Trace(ctx context.Context) ([]Record, error) {
 
 // record returns what a trace keeps of a command. It is nil for barriers, whose times mean what a driver likes.
 func (c *Command) record() *Record {
+	switch {
+	case c.hidden:
+		return nil
+	case c.pipeline != nil:
+		return c.pipeline.record
+	}
 	r := &Record{Op: c.Op}
 	switch c.Op {
 	case OpLaunch:

@@ -38,13 +38,29 @@ func (u *usage) whenUnused(free func() error) error {
 	return whenIdle(queues, free)
 }
 
-func whenIdle(queues []*Queue, free func() error) error {
-	var fences []*Event
+// marks adds the work that has been queued so far to earlier marks, and leaves out what has ended.
+func (u *usage) marks(earlier []mark) []mark {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	marks := slices.DeleteFunc(earlier, func(m mark) bool { return slices.Contains(u.queues, m.queue) })
+	for _, q := range u.queues {
+		marks = append(marks, mark{q, q.submitted.Load()})
+	}
+	return slices.DeleteFunc(marks, mark.passed)
+}
+
+// fences returns an event for each queue that has work. The caller has locked none of them.
+func fences(queues []*Queue) (events []*Event) {
 	for _, q := range queues {
 		if fence := q.fence(); fence != nil {
-			fences = append(fences, fence)
+			events = append(events, fence)
 		}
 	}
+	return events
+}
+
+func whenIdle(queues []*Queue, free func() error) error {
+	fences := fences(queues)
 	if len(fences) == 0 {
 		return free()
 	}

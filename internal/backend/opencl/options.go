@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"os"
+	"regexp"
 	"strings"
 
 	"golang.org/x/sys/cpu"
@@ -63,6 +64,19 @@ func (o *options) set(source backend.Source) error {
 		o.prelude = macros.String() + "#line 1\n"
 	}
 	return nil
+}
+
+var nvidiaPlace = regexp.MustCompile(`<kernel>:\d+:`)
+
+// withoutPrelude mends the line numbers in a log of NVIDIA's driver 580, which ignores #line there.
+func withoutPrelude(log string, lines int) string {
+	return nvidiaPlace.ReplaceAllStringFunc(log, func(place string) string {
+		var line int
+		if _, err := fmt.Sscanf(place, "<kernel>:%d:", &line); err != nil || line <= lines {
+			return place
+		}
+		return fmt.Sprintf("<kernel>:%d:", line-lines)
+	})
 }
 
 func (o *options) close() {

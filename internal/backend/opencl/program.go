@@ -19,6 +19,8 @@ type program struct {
 	handle ocl.Program
 	// units are what a program with OpenCL C in it was made of, until Describe has read them.
 	units []backend.Source
+	// preludeLines is the number of lines that were put before the source.
+	preludeLines int
 }
 
 func (c *clContext) Build(source backend.Source) (backend.Program, error) {
@@ -74,7 +76,7 @@ func (c *clContext) translate(source backend.Source, step func(p *program, optio
 		case backend.Native:
 			p.handle, err = c.fromBinary(source.Code)
 		default:
-			p.units = []backend.Source{source}
+			p.units, p.preludeLines = []backend.Source{source}, strings.Count(o.prelude, "\n")
 			p.handle, err = c.fromText(o.prelude + string(source.Code))
 		}
 		if err == nil {
@@ -176,7 +178,7 @@ func (p *program) outcome(err error) (*program, error) {
 	switch code {
 	case ocl.ErrBuildProgramFailure, ocl.ErrCompileProgramFailure, ocl.ErrLinkProgramFailure, ocl.ErrInvalidBinary,
 		ocl.ErrInvalidBuildOptions, ocl.ErrInvalidCompilerOptions, ocl.ErrInvalidLinkerOptions:
-		err = &buildlog.Error{Compiler: p.info.Name, Log: log, Err: err}
+		err = &buildlog.Error{Compiler: p.info.Name, Log: withoutPrelude(log, p.preludeLines), Err: err}
 	}
 	return nil, err
 }

@@ -232,7 +232,7 @@ func (p *program) probe(unit int, params []*abi.Param) error {
 				fmt.Fprintf(&probes, " + %d * __builtin_types_compatible_p(gosycl_type_%d, %s)", i+1, len(types), b.name)
 			}
 		}
-		fmt.Fprintf(&probes, ", 1))) void gosycl_probe_%d(void) {}\n", len(types))
+		fmt.Fprintf(&probes, ", 1))) void gosycl_probe_%d(int unused) {}\n", len(types))
 		types = append(types, param.Type)
 	}
 	units := slices.Clone(p.units)
