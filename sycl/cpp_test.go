@@ -139,7 +139,7 @@ func TestCancellingStopsTheCompiler(t *testing.T) {
 		defer cancel()
 		_, err := r.Device.Build(ctx, storingCPP(endless, "n"), sycl.Flags("-fconstexpr-steps=2147483647"))
 		require.ErrorIs(r, err, context.DeadlineExceeded)
-		testenv.RequireLive(r, map[string]int{"context": 1, "device": 1, "queue": 2})
+		testenv.RequireLive(r, map[string]int{"context": 1, "device": 1, "queue": 1})
 	})
 }
 

@@ -93,10 +93,10 @@ func compare(ctx context.Context, t *table.Table, c *native, info sycl.DeviceInf
 		}
 		defer buffers[i].Close()
 	}
-	if err := c.use(info); err != nil {
+	if err := c.Use(info, source, items); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, status(c.finish.Call())) }()
+	defer func() { err = errors.Join(err, c.Finish()) }()
 
 	ours := func(m mode, calls int) error {
 		for i := range calls {

@@ -93,9 +93,13 @@ func (p *pipeline) runNow(ctx context.Context) error {
 	e, err := p.run(ctx, nil, true, func(g *gate) error {
 		open := make(chan struct{})
 		g.whenOpen(func() { close(open) })
-		select {
-		case <-open:
-		case <-ctx.Done():
+		for !g.isOpen() && ctx.Err() == nil {
+			select {
+			case <-open:
+			case <-ctx.Done():
+			case piece := <-p.pieces: // helping is quicker than sleeping and being woken
+				p.copyPiece(ctx, &piece)
+			}
 		}
 		return ctx.Err() // a cancelled piece opens its gate uncopied
 	})
@@ -229,12 +233,16 @@ func (p *pipeline) share(chunk int, after *Event) *gate {
 
 func (p *pipeline) work(ctx context.Context) {
 	for piece := range p.pieces {
-		// After a failed read the slot holds what an earlier transfer left. A write must replace that in any case.
-		if err := piece.await(ctx); ctx.Err() == nil && (err == nil || p.op == OpWrite) {
-			copy(piece.dst, piece.src)
-		}
-		piece.gate.copied()
+		p.copyPiece(ctx, &piece)
 	}
+}
+
+func (p *pipeline) copyPiece(ctx context.Context, piece *piecework) {
+	// After a failed read the slot holds what an earlier transfer left. A write must replace that in any case.
+	if err := piece.await(ctx); ctx.Err() == nil && (err == nil || p.op == OpWrite) {
+		copy(piece.dst, piece.src)
+	}
+	piece.gate.copied()
 }
 
 // await returns how the piece's event ended. Now and then it asks the driver itself: the queue's watcher may be

@@ -11,8 +11,8 @@ import (
 
 // Staging says how Go memory gets to and from a device that has memory of its own. Sizes are in bytes.
 type Staging struct {
-	// Bounce is the least that a short write copies to pinned memory first, as every short read does.
-	Bounce int
+	// Every short read goes through pinned memory, and so does a write of BounceFrom up to BounceTo.
+	BounceFrom, BounceTo int
 	// Pipeline is the least that is no longer short, and goes in chunks.
 	Pipeline int
 	// Chunk is the most that one command moves, and Piece the most that a goroutine copies at a time.
@@ -28,8 +28,8 @@ type Staging struct {
 // DefaultStaging suits a GPU on PCI Express.
 func DefaultStaging() Staging {
 	return Staging{
-		Bounce: 32 << 10, Pipeline: 2 << 20, Chunk: 4 << 20, Piece: 512 << 10, Ring: 32 << 20, Budget: 128 << 20,
-		Workers: max(1, min(8, runtime.GOMAXPROCS(0)-1)),
+		BounceFrom: 32 << 10, BounceTo: 1 << 20, Pipeline: 3 << 20, Chunk: 4 << 20, Piece: 256 << 10, Ring: 32 << 20, Budget: 128 << 20,
+		Workers: max(1, min(12, runtime.GOMAXPROCS(0)-1)),
 	}
 }
 
@@ -50,7 +50,7 @@ type ring struct {
 
 // borrow returns a reference to at least size bytes, or nil if there are none to be had.
 func (c *Context) borrow(size int) *ring {
-	size = 1 << bits.Len(uint(max(size, c.staging.Bounce, smallestBlock)-1))
+	size = 1 << bits.Len(uint(max(size, c.staging.BounceFrom, smallestBlock)-1))
 	var b *block
 	if c.lent.Add(int64(size)) <= c.staging.Budget {
 		// Pinning takes longer than it saves, unless the memory is kept: not once the Device is closed.
@@ -91,7 +91,7 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 			if r := q.Context.borrow(min(size, s.Ring)); r != nil {
 				return q.pipeline(c, r).runNow(ctx)
 			}
-		case c.Op == OpRead || size >= s.Bounce && q.idle(): // an earlier command may be writing to the slice
+		case c.Op == OpRead || size >= s.BounceFrom && size <= s.BounceTo && q.idle(): // an earlier command may be writing to the slice
 			if r := q.Context.borrow(size); r != nil {
 				return q.bounce(ctx, *c, r)
 			}

@@ -91,7 +91,9 @@ func (r *recording) Launch(k backend.Kernel, size backend.Range) error {
 	if err != nil {
 		return err
 	}
-	return r.command(func() error { return r.api.CommandListAppendLaunchKernel(r.list, k.(*kernel).handle, &groups, 0, 0, nil) })
+	return r.command(func() error {
+		return r.api.CommandListAppendLaunchKernel(r.list, k.(*kernel).handle, &groups, 0, 0, nil)
+	})
 }
 
 func (r *recording) Copy(dst, src backend.Span) error {
@@ -144,7 +146,9 @@ func (r *recording) Run(on backend.Queue) (bool, error) {
 	return r.pending, err
 }
 
-func (r *recording) await() error { return released(r.api.FenceHostSynchronize(r.fence, math.MaxUint64)) }
+func (r *recording) await() error {
+	return released(r.api.FenceHostSynchronize(r.fence, math.MaxUint64))
+}
 
 func (r *recording) Close() (err error) {
 	if r.pending {

@@ -179,7 +179,8 @@ type clContext struct {
 	*device
 	handle ocl.Context
 	// shared counts the allocations of shared memory.
-	shared atomic.Int64
+	shared  atomic.Int64
+	clearer clearer
 }
 
 func (d *device) Open() (backend.Context, error) {
@@ -189,7 +190,9 @@ func (d *device) Open() (backend.Context, error) {
 	if err != nil {
 		return nil, conditions.Name(err)
 	}
-	return &clContext{device: d, handle: handle}, nil
+	return &clContext{device: d, handle: handle, clearer: clearer{wanted: d.usm == nil && strings.HasPrefix(d.info.Platform, "NVIDIA")}}, nil
 }
 
-func (c *clContext) Close() error { return conditions.Name(c.api.ReleaseContext(c.handle)) }
+func (c *clContext) Close() error {
+	return errors.Join(c.clearer.close(), conditions.Name(c.api.ReleaseContext(c.handle)))
+}

@@ -178,6 +178,9 @@ func (p *program) outcome(err error) (*program, error) {
 	switch code {
 	case ocl.ErrBuildProgramFailure, ocl.ErrCompileProgramFailure, ocl.ErrLinkProgramFailure, ocl.ErrInvalidBinary,
 		ocl.ErrInvalidBuildOptions, ocl.ErrInvalidCompilerOptions, ocl.ErrInvalidLinkerOptions:
+		if strings.Contains(log, "ptxas") && strings.Contains(log, "Parsing error near '}'") {
+			log = "error: NVIDIA's driver cannot describe a kernel without parameters; give it an unused one\n" + log
+		}
 		err = &buildlog.Error{Compiler: p.info.Name, Log: withoutPrelude(log, p.preludeLines), Err: err}
 	}
 	return nil, err

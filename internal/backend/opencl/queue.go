@@ -111,11 +111,17 @@ func (q *queue) Copy(dst, src backend.Span, s backend.Sync) (backend.Event, erro
 }
 
 func (q *queue) Fill(dst backend.Span, pattern []byte, s backend.Sync) (backend.Event, error) {
+	if e, done, err := q.clear(dst, pattern, s); done {
+		return e, err
+	}
 	value, size := unsafe.Pointer(&pattern[0]), uintptr(len(pattern))
 	n, waits, signal := q.order(s)
 	if q.usm != nil {
 		return q.queued(q.usm.EnqueueMemFillINTEL(q.handle, address(dst), value, size, uintptr(dst.Size), n, waits, signal))
 	}
+	family := dst.Memory.(*memory).family
+	family.Lock()
+	defer family.Unlock()
 	return q.queued(q.api.EnqueueFillBuffer(q.handle, buffer(dst), value, size, uintptr(dst.Offset), uintptr(dst.Size), n, waits, signal))
 }
 

@@ -76,6 +76,9 @@ func (p *program) stateful() bool {
 }
 
 func (p *program) signatures(known []abi.Kernel) ([]abi.Kernel, error) {
+	if n, err := ocl.Info[int](p.api.GetProgramInfo, p.handle, ocl.ProgramNumKernels); err == nil && n == 0 {
+		return nil, nil // NVIDIA's driver 580 crashes when it is asked for no names
+	}
 	names, err := ocl.InfoString(p.api.GetProgramInfo, p.handle, ocl.ProgramKernelNames)
 	if err != nil && !errors.Is(err, ocl.ErrInvalidProgramExecutable) { // which is how Intel's CPU driver says "none"
 		return nil, err
