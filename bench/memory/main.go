@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"slices"
 	"time"
 
 	"github.com/gosycl/gosycl/bench/internal/clpeer"
@@ -141,5 +142,16 @@ func (b *bench) cycles(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
+
+	// The kernel has just counted in all of the block that this gets.
+	x, err := sycl.Alloc[uint32](b.dev, elements)
+	if err != nil {
+		return err
+	}
+	defer x.Close()
+	values, err := sycl.Download(ctx, b.queue, x)
+	if err == nil && slices.Max(values) != 0 {
+		return errors.New("a new buffer is not zero")
+	}
+	return err
 }
