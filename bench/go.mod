@@ -11,6 +11,9 @@ require (
 
 require github.com/ebitengine/purego v0.11.3 // indirect
 
-require github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
+require (
+	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+)
 
 replace github.com/gosycl/gosycl => ../

@@ -1,6 +1,7 @@
 package sycl_test
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"testing"
@@ -108,7 +109,7 @@ func eventIsKeptForItsWaiters(r Rig, d *zetest.Driver) {
 	other, busy := Keep(r.Device.NewQueue())(r), Upload[uint32](r, 0)
 	d.Hold(true)
 	require.NoError(r, r.Queue.Launch(slow, sycl.Range(1), busy, slowRounds(r.Info)/4))
-	x := Zeros[uint32](r, 1) // the launch, which has no event, waits for its clearing
+	x := Zeros[uint32](r, 1)
 	require.NoError(r, r.Queue.Launch(step, sycl.Range(1), x, uint32(2)))
 	first := Must(other.Barrier())(r)
 	Must(r.Queue.Submit(step, sycl.Range(1), []*sycl.Event{first}, x, uint32(1)))(r)
@@ -119,9 +120,13 @@ func eventIsKeptForItsWaiters(r Rig, d *zetest.Driver) {
 
 func shortagesLoseNothing(r Rig, d *zetest.Driver) {
 	step, x := r.Kernel(kernels, "step_on"), Upload[uint32](r, 0)
+	require.NoError(r, r.Device.LimitPool(0)) // which leaves nothing to try again with
 	for _, function := range []string{"zeMemAllocDevice", "zeContextMakeMemoryResident", "zeCommandListAppendMemoryFill"} {
 		d.FailNth(function, 1, ze.ErrOutOfDeviceMemory)
-		err := errorOf(sycl.Alloc[byte](r.Device, 1))
+		b, err := sycl.Alloc[byte](r.Device, 1)
+		if err == nil {
+			err = errors.Join(r.Queue.Launch(step, sycl.Range(1), b, uint32(0)), b.Close())
+		}
 		require.ErrorIs(r, err, sycl.ErrOutOfDeviceMemory, function)
 		require.ErrorContains(r, err, "UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ("+function)
 	}
@@ -162,7 +167,7 @@ func tagsAdvance(r Rig, q *sycl.Queue, n int) {
 
 func lostDeviceCloses(r Rig, d *zetest.Driver) {
 	loseDevice(r, d, func() { d.FailNth("zeEventHostSynchronize", 1, ze.ErrDeviceLost) })
-	assert.ErrorIs(r, errorOf(sycl.Alloc[byte](r.Device, 1)), sycl.ErrDeviceLost)
+	assert.ErrorIs(r, errorOf(sycl.Alloc[byte](r.Device, 1<<20)), sycl.ErrDeviceLost)
 }
 
 func loseDevice(r Rig, d *zetest.Driver, lose func()) {
@@ -189,7 +194,7 @@ func signalsSurviveMigration(r Rig, _ *zetest.Driver) {
 
 func fillsLeaveTheDriverNoPatterns(r Rig, d *zetest.Driver) {
 	const n = 1001
-	x := Zeros[uint16](r, n)
+	x := Upload(r, make([]uint16, n)...)
 	want, before := slices.Repeat([]uint16{0}, n), d.Calls("zeCommandListAppendMemoryFill")
 	for i, low := range []int{1, 2, 4, 8} { // each alignment has its kernel
 		high := n - 1 - 200*i
