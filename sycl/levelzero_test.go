@@ -130,6 +130,7 @@ func shortagesLoseNothing(r Rig, d *zetest.Driver) {
 		require.ErrorIs(r, err, sycl.ErrOutOfDeviceMemory, function)
 		require.ErrorContains(r, err, "UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ("+function)
 	}
+	require.NoError(r, r.Device.TrimPool(r.Context()))
 	q := Keep(r.Device.NewQueue(sycl.OutOfOrder()))(r)
 	for _, failure := range []struct {
 		function string

@@ -56,7 +56,7 @@ func ConformanceTests(dir string) ([]string, error) {
 			}
 		}
 	}
-	reached := []string{"Each"}
+	reached := []string{"Each", "EachStaged"}
 	for i := 0; i < len(reached); i++ {
 		for _, user := range users[reached[i]] {
 			if !slices.Contains(reached, user) {
