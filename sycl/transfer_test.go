@@ -3,7 +3,6 @@ package sycl_test
 import (
 	"bytes"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/gosycl/gosycl/internal/devtest"
-	"github.com/gosycl/gosycl/internal/testenv"
 	"github.com/gosycl/gosycl/sycl"
 )
 
@@ -142,30 +140,23 @@ func TestStagedTransferIsOneCommand(t *testing.T) {
 func TestPinnedOutlivesCloseWhileInUse(t *testing.T) {
 	EachStaged(t, func(r Rig) {
 		const n = 1 << 20
-		want, b, other := sequence[uint32](n), Zeros[uint32](r, n-1), Open(r.T, r.Info.ID)
-		for _, dev := range []*sycl.Device{r.Device, other.Device} {
-			p, open := Keep(sycl.AllocPinned[uint32](dev, n))(r), shut(r, r.Queue)
-			require.NoError(r, p.Access(func(x []uint32) error {
-				assert.Equal(r, []uint32{0}, slices.Compact(slices.Clone(x)))
-				require.NoError(r, p.Close())
-				copy(x, want)
-				return errorOf(sycl.WriteAsync(r.Queue, b, x[1:]))
-			}))
-			require.ErrorIs(r, p.Access(nil), sycl.ErrClosed)
-			assert.Zero(r, r.Device.PoolStats().StagingBytes, "pinned memory needs no staging")
-			open()
+		want, b := sequence[uint32](n), Zeros[uint32](r, n-1)
+		p, open := Keep(sycl.AllocPinned[uint32](r.Device, n))(r), shut(r, r.Queue)
+		require.NoError(r, p.Access(func(x []uint32) error {
+			assert.Equal(r, []uint32{0}, slices.Compact(slices.Clone(x)))
+			require.NoError(r, p.Close())
+			copy(x, want)
+			return errorOf(sycl.WriteAsync(r.Queue, b, x[1:]))
+		}))
+		require.ErrorIs(r, p.Access(nil), sycl.ErrClosed)
+		open()
 
-			back := Keep(sycl.AllocPinned[uint32](dev, n-1))(r)
-			require.ErrorIs(r, back.Access(func(x []uint32) error {
-				require.NoError(r, sycl.Read(r.Context(), r.Queue, x, b))
-				assert.True(r, slices.Equal(want[1:], x))
-				return errors.ErrUnsupported
-			}), errors.ErrUnsupported)
-			require.NoError(r, errors.Join(back.Close(), Must(sycl.Fill(r.Queue, b, 0))(r).Wait(r.Context())))
-		}
-		require.NoError(r, b.Close())
-		closeRig(r)
-		closeRig(other)
-		testenv.RequireLive(r, nil)
+		back, other := Keep(sycl.AllocPinned[uint32](r.Device, n-1))(r), Open(r.T, r.Info.ID)
+		require.ErrorContains(r, back.Access(func(x []uint32) error {
+			require.NoError(r, sycl.Read(r.Context(), r.Queue, x, b))
+			assert.True(r, slices.Equal(want[1:], x))
+			return errorOf(sycl.Upload(r.Context(), other.Queue, x))
+		}), "belongs to another Device")
+		assert.Zero(r, r.Device.PoolStats().StagingBytes, "pinned memory needs no staging")
 	})
 }

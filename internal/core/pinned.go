@@ -8,7 +8,7 @@ import (
 )
 
 // visible holds the allocations that the host can reach, in the order of their addresses. A transfer whose slice
-// lies in one needs no staging, and must keep it from being freed, whichever Device it belongs to.
+// lies in one needs no staging, and must keep it from being freed. Level Zero takes none of another context.
 var visible struct {
 	sync.RWMutex
 	all []*allocation

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"fmt"
 	"math/bits"
 	"runtime"
 
@@ -144,6 +145,9 @@ func (c *Command) device() *View {
 func (q *Queue) direct(ctx context.Context, c *Command, after []*Event) (*Event, error) {
 	if m := ownerOf(c.Host); m != nil {
 		defer m.Drop()
+		if m.context != q.Context {
+			return nil, fmt.Errorf("the slice's memory %w", errForeign)
+		}
 		defer m.usedOn(q)
 	}
 	return q.run(ctx, c, after, true)
