@@ -38,6 +38,9 @@ func Live() map[string]int {
 	return counts
 }
 
+// Kinds returns the names of all kinds.
+func Kinds() [uncounted]string { return kindNames }
+
 // Forgotten returns the number of handles that the garbage collector has had to close.
 func Forgotten() int { return int(forgotten.Load()) }
 

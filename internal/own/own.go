@@ -89,13 +89,14 @@ func Log(err error) {
 type Handle struct {
 	object  *Object
 	closed  atomic.Bool
+	serial  uint32 // see Watch
 	cleanup runtime.Cleanup
 }
 
 // NewHandle takes over one reference to o. Nothing that o refers to may refer to the handle, or a forgotten
 // handle is never collected.
 func NewHandle(o *Object) *Handle {
-	h := &Handle{object: o}
+	h := &Handle{object: o, serial: noteOrigin(o)}
 	h.cleanup = runtime.AddCleanup(h, forget, o)
 	return h
 }
@@ -123,5 +124,6 @@ func (h *Handle) Close() error {
 		return nil
 	}
 	h.cleanup.Stop()
+	dropOrigin(h.serial)
 	return h.object.Release()
 }
