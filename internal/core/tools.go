@@ -7,9 +7,11 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gosycl/gosycl/internal/libc"
 	"github.com/gosycl/gosycl/internal/own"
+	"github.com/gosycl/gosycl/internal/timing"
 	"github.com/gosycl/gosycl/internal/worker"
 	"github.com/gosycl/gosycl/ocl/ocloc"
 	"github.com/gosycl/gosycl/sycljit"
@@ -58,18 +60,22 @@ func openBuilders() []*Builder {
 }
 
 // slots bound the calls into drivers' compilers, each of which takes a thread and may take hundreds of megabytes.
-type slots chan struct{}
+type slots struct {
+	stage string
+	taken chan struct{}
+}
 
 // Loading a binary is quick, and does not wait behind compiles.
 var (
-	compileSlots = make(slots, min(max(2, runtime.GOMAXPROCS(0)), 8))
-	loadSlots    = make(slots, min(cap(compileSlots), 4))
+	compileSlots = slots{"driver-in-process", make(chan struct{}, min(max(2, runtime.GOMAXPROCS(0)), 8))}
+	loadSlots    = slots{"load", make(chan struct{}, min(cap(compileSlots.taken), 4))}
 )
 
 func (s slots) run(ctx context.Context, f func() error) (err error) {
 	select {
-	case s <- struct{}{}:
-		defer func() { <-s }()
+	case s.taken <- struct{}{}:
+		defer func() { <-s.taken }()
+		defer timing.Record(s.stage, time.Now())
 		libc.OnKnownThread(func() { err = f() })
 		return err
 	case <-ctx.Done():

@@ -10,9 +10,9 @@ import (
 )
 
 func TestSlotsBoundConcurrentCalls(t *testing.T) {
-	s, inside, leave := make(slots, 2), make(chan struct{}), make(chan struct{})
+	s, inside, leave := slots{"test", make(chan struct{}, 2)}, make(chan struct{}), make(chan struct{})
 	var callers sync.WaitGroup
-	for range cap(s) {
+	for range cap(s.taken) {
 		callers.Go(func() {
 			assert.NoError(t, s.run(t.Context(), func() error { inside <- struct{}{}; <-leave; return nil }))
 		})

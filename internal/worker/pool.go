@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gosycl/gosycl/internal/own"
+	"github.com/gosycl/gosycl/internal/timing"
 )
 
 // Pool runs a job in worker processes. It holds no process, goroutine or timer before its first job, nor
@@ -61,6 +62,7 @@ func (p *Pool[Q, R]) Do(ctx context.Context, q Q) (R, error) {
 	}
 	ctx, stopTimer := p.limits.timed(ctx)
 	defer stopTimer()
+	defer timing.Record(p.job.name, time.Now())
 
 	for mayReuse := true; ; mayReuse = false {
 		w, reused, err := p.take(ctx, mayReuse)
@@ -72,6 +74,9 @@ func (p *Pool[Q, R]) Do(ctx context.Context, q Q) (R, error) {
 		if err == nil {
 			p.put(w, r.Failure == nil || r.Failure.Build)
 			return r.Value, r.Failure.err()
+		}
+		if errors.Is(err, ErrCrashed) || errors.Is(err, ErrTimeout) || errors.Is(err, ErrOutOfMemory) {
+			losses.Add(1)
 		}
 		// A worker may have died just before the job, or of damage from an earlier one. Only the crash
 		// of a new worker is this job's own.

@@ -30,10 +30,13 @@ const (
 	tailSize = 2048
 )
 
-var starts atomic.Int64
+var starts, losses atomic.Int64
 
 // Starts returns the number of workers that this process has started.
 func Starts() int { return int(starts.Load()) }
+
+// Losses returns the number of workers that jobs have lost to a crash or a limit.
+func Losses() int { return int(losses.Load()) }
 
 // setting is what a worker inherits and a compiler's result may depend on.
 type setting struct {
