@@ -1,4 +1,4 @@
-.PHONY: help demo test lint setup setup-bench test-hardware soak
+.PHONY: help demo test lint dist test-install bench bench-build setup setup-bench test-hardware soak
 
 # A file's name stays text, whatever it holds.
 override IMAGE := $(value IMAGE)
@@ -18,6 +18,18 @@ soak: setup ## Mix all the work for ten minutes on each back end, then fail each
 
 lint: ## Run golangci-lint, and vet the code for every platform
 	@scripts/lint.sh
+
+dist: ## Make a release archive in out/dist (PLATFORMS="darwin/arm64 ...", or linux/amd64)
+	@scripts/dist.sh $(PLATFORMS)
+
+test-install: ## Run gosycl from an archive and from a new module, and make the other platforms' archives
+	@scripts/test-install.sh windows/amd64 darwin/arm64 linux/arm64
+
+bench: bench-build ## Run the benchmarks (ONLY="gemm launch", or all) into docs/results; see setup-bench
+	@out/bench/all $(ONLY)
+
+bench-build: ## Build the benchmarks into out/bench, whose program `all` runs them without Go
+	@scripts/build-bench.sh
 
 setup: ## Install the drivers and tools that the tests use
 	@scripts/setup.sh test

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,6 +23,9 @@ const (
 	exitUsage       = 2
 	exitInterrupted = 130
 )
+
+// version is set by the linker in a release archive. Otherwise it is the module's.
+var version string
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -69,14 +73,20 @@ func onStart(cmd *cobra.Command, f func()) {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "gosycl",
-		Short:         "The SYCL runtime for Go: devices, compilers and caches",
+		Use:   "gosycl",
+		Short: "The SYCL runtime for Go: devices, compilers and caches",
+		Long: "The SYCL runtime for Go: devices, compilers and caches.\n\n" +
+			"It exits with 1 if a command fails, with 2 if it was called wrongly, and with 130 if it was interrupted.",
+		Example: "  gosycl devices                    # what kernels can run on\n" +
+			"  gosycl doctor                     # what is missing, and how to get it\n" +
+			"  gosycl compile saxpy.cpp          # to SPIR-V, ahead of time\n" +
+			"  source <(gosycl completion bash)  # or zsh, fish, powershell",
 		Version:       "(unknown)",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = fmt.Sprintf("%s, built with %s", build.Main.Version, build.GoVersion)
+		root.Version = fmt.Sprintf("%s, built with %s", cmp.Or(version, build.Main.Version), build.GoVersion)
 	}
 	root.AddCommand(devicesCommand(), doctorCommand(), compileCommand(), inspectCommand(), cacheCommand(), benchCommand())
 	return root
