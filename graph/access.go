@@ -52,6 +52,8 @@ func (n *node) accesses(list []access) []access {
 	for i := range c.Args {
 		if v := c.Args[i].View; v != nil && c.Kernel.Signature.Params[i].ReadOnly {
 			list = append(list, accessTo(v, reads))
+		} else if c.Overwrites(i) {
+			list = append(list, accessTo(v, overwrites))
 		} else if v != nil {
 			list = append(list, accessTo(v, writes))
 		}

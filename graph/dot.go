@@ -37,7 +37,7 @@ func (e *executable) draw(b *bytes.Buffer) {
 			fmt.Fprintf(b, "\tn%d [shape=point]\n", v)
 			continue
 		}
-		n := &e.nodes[i]
+		n := &l.fusion.nodes[i]
 		if n.kind == kindEnter {
 			fmt.Fprintf(b, "\tsubgraph cluster_%d {\n\tlabel=\"\"\n", v)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +24,7 @@ type executable struct {
 	own.Object
 	context *core.Context
 	graph   uint64
+	unfused bool
 
 	mu sync.Mutex
 	// content has a Hold of each command.
@@ -51,6 +53,7 @@ func (g *Graph) Finalize(options ...Option) (*Exec, error) {
 	}
 	defer g.context.Drop()
 	e := &executable{context: g.context, graph: g.id, content: c, replay: g.context.NewReplay(nativeFrom(g.context.Info, options))}
+	e.unfused = slices.Contains(options, Unfused())
 	e.Init(own.Graph, &g.context.Object, e.free)
 	e.Gate(e.replay.AfterRuns)
 	if _, err := e.load(&c); err != nil {
@@ -62,11 +65,20 @@ func (g *Graph) Finalize(options ...Option) (*Exec, error) {
 
 // load makes later runs those of c, or changes nothing. It returns the layout that earlier runs may still use.
 func (e *executable) load(c *content) (old *layout, err error) {
-	l, err := newLayout(e.context, c, e.layout)
+	f, err := e.fuse(c)
 	if err != nil {
 		return nil, err
 	}
-	steps, stepOf := l.lower(c)
+	l, err := newLayout(e.context, &f.content, e.layout)
+	if err != nil {
+		f.drop()
+		return nil, err
+	}
+	l.fusion = f
+	steps, stepOf := l.lower(&f.content)
+	for i, ch := range f.chainOf {
+		stepOf[i] = stepOf[ch.last()]
+	}
 	if err := e.replay.Load(steps, c.waits); err != nil {
 		l.drop()
 		return nil, fmt.Errorf("graph: %w", err)

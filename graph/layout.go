@@ -18,6 +18,8 @@ var byteType = core.TypeOf(reflect.TypeFor[byte]())
 // layout is a graph's order, and its buffers in real memory.
 type layout struct {
 	*analysis
+	// fusion is the graph that is laid out.
+	fusion *fusion
 	plan   *plan.Plan
 	arenas []*core.View
 	// views has one view for each run of bytes in an arena that a node uses.
@@ -82,6 +84,9 @@ func (d *dag) explain(c *content, err error) error {
 }
 
 func (l *layout) drop() {
+	if l.fusion != nil {
+		l.fusion.drop()
+	}
 	for _, v := range l.views {
 		v.Drop()
 	}

@@ -19,14 +19,15 @@ var nativeTable = map[driver]int{
 type Option struct {
 	set        bool
 	nativeFrom int
+	unfused    bool
 }
 
 // Native replays through the driver's command buffers or lists all the commands that they can hold, whether
 // or not that is known to be faster.
-func Native() Option { return Option{true, 1} }
+func Native() Option { return Option{set: true, nativeFrom: 1} }
 
 // Prepared replays with one call to the driver for each command.
-func Prepared() Option { return Option{true, never} }
+func Prepared() Option { return Option{set: true, nativeFrom: never} }
 
 func nativeFrom(info backend.Info, options []Option) int {
 	from, ok := nativeTable[driver{info.Backend, info.Platform}]

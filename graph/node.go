@@ -83,10 +83,12 @@ const (
 	kindFree
 	kindEnter
 	kindLeave
+	// kindFused is a map, or the alloc or free node of a buffer, that fusing has made needless.
+	kindFused
 )
 
 func (k kind) String() string {
-	return [...]string{"kernel", "copy", "fill", "write", "read", "host function", "barrier", "tag", "alloc", "free", "sub-graph", "end of sub-graph"}[k]
+	return [...]string{"kernel", "copy", "fill", "write", "read", "host function", "barrier", "tag", "alloc", "free", "sub-graph", "end of sub-graph", "fused"}[k]
 }
 
 var kindOf = map[core.Op]kind{

@@ -83,13 +83,18 @@ func (x *Exec) Update(changes ...Change) error {
 			return err
 		}
 	}
+	for i, c := range u.commands {
+		if err := c.CheckChange(e.nodes[i].command); err != nil {
+			return e.errorAt(i, err)
+		}
+	}
 	if u.relayout {
 		return u.reload()
 	}
 	// The new commands use what the old ones did, so the Holds pass on to them.
 	for i, c := range u.commands {
 		e.nodes[i].command = c
-		e.replay.Patch(int(e.stepOf[i]), e.layout.bind(c))
+		e.replay.Patch(int(e.stepOf[i]), e.layout.bind(e.layout.fusion.refresh(e.nodes, i)))
 	}
 	return nil
 }

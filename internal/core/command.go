@@ -9,6 +9,7 @@ import (
 	"runtime"
 
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/kernelgen"
 	"github.com/gosycl/gosycl/internal/own"
 )
 
@@ -38,6 +39,8 @@ type Command struct {
 	Kernel *Kernel
 	Range  backend.Range
 	Args   []Arg
+	// Generated is the source of the kernel, if package kernelgen wrote it.
+	Generated *kernelgen.Kernel
 
 	// attended promises a call of attend on the command's event.
 	attended bool

@@ -15,6 +15,8 @@ type Context struct {
 	own.Object
 	Info   backend.Info
 	native backend.Context
+	// builder is that of the Device, for what has only a queue. It builds nothing once the Device is closed.
+	builder *Builder
 
 	// pool keeps device memory, and rings the pinned memory of transfers. Both keep nothing once the Device is closed.
 	pool, rings pool
@@ -52,6 +54,7 @@ func (c Candidate) Open() (*Device, error) {
 	}
 	builder := newBuilder(context)
 	d := &Device{Context: context, Builder: builder}
+	context.builder = builder
 	d.Init(own.Device, &context.Object, func() error {
 		builder.close()
 		context.pool.setLimit(0)

@@ -199,18 +199,18 @@ func (v *View) overlaps(w *View) bool {
 	return v.memory == w.memory && v.offset < w.offset+w.Size && w.offset < v.offset+v.Size
 }
 
-// argument returns what a kernel is given for the view.
+// argument returns what a kernel is given for the view. Only generated kernels take one with slack, and skip that.
 func (v *View) argument() (backend.Memory, error) {
 	switch {
 	case v.Size == 0:
 		return nil, nil
-	case v.offset == 0:
+	case v.offset == v.slack():
 		return v.memory.native, nil
 	}
 	v.part.Lock()
 	defer v.part.Unlock()
 	if v.part.native == nil {
-		part, err := v.memory.native.Part(v.offset, v.Size)
+		part, err := v.memory.native.Part(v.offset-v.slack(), v.Size+v.slack())
 		if err != nil {
 			return nil, err
 		}

@@ -29,6 +29,7 @@ const (
 	builtProgram product = iota
 	compiledUnit
 	linkedProgram
+	generatedProgram
 )
 
 // key names an entry in memory. It shares the code with the user's string, so a hit costs one look-up in a map.
