@@ -12,6 +12,7 @@ require (
 require github.com/ebitengine/purego v0.11.3 // indirect
 
 require (
+	github.com/google/renameio/v2 v2.0.2 // indirect
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 )

@@ -88,7 +88,7 @@ func rootCommand() *cobra.Command {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = fmt.Sprintf("%s, built with %s", cmp.Or(version, build.Main.Version), build.GoVersion)
 	}
-	root.AddCommand(devicesCommand(), doctorCommand(), compileCommand(), inspectCommand(), cacheCommand(), benchCommand())
+	root.AddCommand(devicesCommand(), doctorCommand(), compileCommand(), inspectCommand(), cacheCommand(), tuneCommand(), benchCommand())
 	return root
 }
 

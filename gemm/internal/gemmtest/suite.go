@@ -18,6 +18,8 @@ type Suite[T Float] struct {
 	Multiply func(Call[T]) error
 	// CopiesB marks a GEMM that works on a copy of one B. C may overlap that, and a batch has a StrideB of 0.
 	CopiesB bool
+	// SmallMemory marks a GEMM that cannot be given an operand of over 8 GiB, however sparse.
+	SmallMemory bool
 }
 
 // Run runs the suite as subtests of t. With -short it takes a part of each.
@@ -173,7 +175,7 @@ func (r *runner[T]) notFinite() {
 
 // farOffsets puts the last row of each operand in turn, and then the last of a batch, past 2³¹ elements.
 func (r *runner[T]) farOffsets() {
-	if !sparseMemory {
+	if !sparseMemory || r.SmallMemory {
 		r.t.Skip("needs a sparse mapping")
 	}
 	const far = 1<<31 + 1<<10
