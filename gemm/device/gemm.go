@@ -49,7 +49,7 @@ func New(dev *sycl.Device) (*GEMM, error) {
 }
 
 // Tuned reports whether the GEMM uses a stored tuning.
-func (g *GEMM) Tuned() bool { return g.ladder.Load() == g.stored }
+func (g *GEMM) Tuned() bool { return g != nil && g.stored != nil && g.ladder.Load() == g.stored }
 
 // Close releases the kernels and the scratch memory. Products that are queued or in a graph still run.
 func (g *GEMM) Close() error {
@@ -89,8 +89,9 @@ func (g *GEMM) multiply(ctx context.Context, q *sycl.Queue, p *problem, options 
 	}
 	p.normalize(&g.info)
 	l := g.ladder.Load()
-	err := g.run(ctx, q, p, l.choose(p, g.units))
-	if l == g.stored && refused(err) {
+	pl := l.choose(p, g.units)
+	err := g.run(ctx, q, p, pl)
+	if l == g.stored && refused(err, pl.groups(p)) {
 		slog.Warn("gemm: the stored tuning does not work on this device; using the defaults", "error", err)
 		g.ladder.CompareAndSwap(l, new(defaultLadder(&g.info)))
 		return g.run(ctx, q, p, g.ladder.Load().choose(p, g.units))
@@ -98,9 +99,9 @@ func (g *GEMM) multiply(ctx context.Context, q *sycl.Queue, p *problem, options 
 	return err
 }
 
-// refused reports whether an error may be the fault of a tile.
-func refused(err error) bool {
-	return err != nil && (errors.As(err, new(*sycl.BuildError)) || errors.Is(err, sycl.ErrOutOfResources))
+// refused reports whether an error may be the fault of a tile, and came before any launch that writes C.
+func refused(err error, groups int) bool {
+	return err != nil && (errors.As(err, new(*sycl.BuildError)) || errors.Is(err, sycl.ErrOutOfResources) && groups <= maxGroups)
 }
 
 // kernel returns a variant's kernel, which stays the GEMM's. The device's cache joins simultaneous builds.
