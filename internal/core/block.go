@@ -17,6 +17,7 @@ import (
 type block struct {
 	context *Context
 	native  backend.Memory
+	kind    backend.MemoryKind
 	size    int
 	// busy is the work of earlier owners that may not have ended.
 	busy []mark
@@ -69,7 +70,8 @@ func (c *Context) newBlock(kind backend.MemoryKind, size int) (*block, error) {
 		return nil, err
 	}
 	c.Retain()
-	return &block{context: c, native: native, size: size}, nil
+	c.ledger.bytes(kind).Add(int64(size))
+	return &block{context: c, native: native, kind: kind, size: size}, nil
 }
 
 // freedBlocks counts the blocks that have gone back to any driver.
@@ -127,6 +129,7 @@ func (d *disposal) drain(b *block) {
 
 func (d *disposal) free(b *block) error {
 	err := b.native.Close()
+	b.context.ledger.bytes(b.kind).Add(-int64(b.size))
 	freedBlocks.Add(1)
 	d.mu.Lock()
 	close(d.leaving[b].done)

@@ -17,6 +17,7 @@ type Context struct {
 	native backend.Context
 	// builder is that of the Device, for what has only a queue. It builds nothing once the Device is closed.
 	builder *Builder
+	ledger  *ledger
 
 	// pool keeps device memory, and rings the pinned memory of transfers. Both keep nothing once the Device is closed.
 	pool, rings pool
@@ -56,11 +57,13 @@ func (c Candidate) Open() (*Device, error) {
 	d := &Device{Context: context, Builder: builder}
 	context.builder = builder
 	d.Init(own.Device, &context.Object, func() error {
+		d.leave()
 		builder.close()
 		context.pool.setLimit(0)
 		context.rings.setLimit(0)
 		return nil
 	})
+	d.enter()
 	return d, nil
 }
 
