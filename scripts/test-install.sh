@@ -7,6 +7,7 @@
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export GOSYCL_CACHE_DIR=$work/cache VERSION=v0.0.0-test SOURCE_DATE_EPOCH=1700000000 CGO_ENABLED=0 GOWORK=off
+PATH=$(go env GOROOT)/bin:$PATH # a Go that was downloaded is not fetched again
 checkout=$PWD name=gosycl-$VERSION-linux-amd64
 
 # expect CODE PATTERN COMMAND...
@@ -60,7 +61,7 @@ echo "== A new module"
 cd "$work/service"
 cp "$checkout/internal/outside/testdata/main.go" .
 # A module cache of its own, filled from the usual one, which so keeps nothing of this repository.
-GOPROXY=file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY) PATH=$(go env GOROOT)/bin:$PATH
+GOPROXY=file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)
 export GOPROXY
 (
 	export GOMODCACHE=$work/modules GOBIN=$work/bin GOFLAGS='-trimpath -modcacherw' GIT_ALLOW_PROTOCOL=file

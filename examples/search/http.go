@@ -49,7 +49,7 @@ func (x *index) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func parse(body io.Reader, dim int) ([]float32, int, error) {
 	request := struct {
 		Vector []*float64 // or a null would be read as 0
-		K      int
+		K      float64
 	}{K: 10}
 	decoder := json.NewDecoder(transform.NewReader(body, unicode.BOMOverride(transform.Nop)))
 	decoder.DisallowUnknownFields()
@@ -59,8 +59,8 @@ func parse(body io.Reader, dim int) ([]float32, int, error) {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, 0, errors.Join(errors.New("there is more after the request"), err)
 	}
-	if len(request.Vector) != dim || request.K < 1 || request.K > maxK {
-		return nil, 0, fmt.Errorf("want %d numbers and a k from 1 to %d, not %d and %d", dim, maxK, len(request.Vector), request.K)
+	if len(request.Vector) != dim || request.K < 1 || request.K > maxK || request.K != float64(int(request.K)) {
+		return nil, 0, fmt.Errorf("want %d numbers and a whole k from 1 to %d, not %d and %v", dim, maxK, len(request.Vector), request.K)
 	}
 	vector, query := make([]float64, dim), make([]float32, dim)
 	for i, v := range request.Vector {
@@ -72,5 +72,5 @@ func parse(body io.Reader, dim int) ([]float32, int, error) {
 	if normalize(query, vector) == 0 {
 		return nil, 0, errors.New("a vector of zeros has no direction")
 	}
-	return query, request.K, nil
+	return query, int(request.K), nil
 }

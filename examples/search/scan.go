@@ -29,7 +29,7 @@ func newIndex(ctx context.Context, m matrix, selector string) (*index, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	defer dev.Close()
+	x.owned = append(x.owned, dev)
 	if err := x.onDevice(ctx, dev); err != nil {
 		x.close()
 		return nil, err

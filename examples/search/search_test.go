@@ -162,6 +162,8 @@ func TestRequests(t *testing.T) {
 	}{
 		{smallRequest, 200, smallAnswer},
 		{"\ufeff" + smallRequest + "\r\n", 200, smallAnswer},
+		{`{"vector": [0, 1], "k": 4.0}`, 200, smallAnswer},
+		{`{"vector": [0, 1], "k": 2.5}`, 400, "whole k"},
 		{``, 400, "want JSON"},
 		{`{"vector": [1, 1], "top": 1}`, 400, "top"},
 		{`{"vector": [1, 1e999]}`, 400, "1e999"},

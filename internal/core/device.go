@@ -44,6 +44,7 @@ func (c Candidate) Open() (*Device, error) {
 	}
 	context := &Context{Info: c.Info, native: native}
 	context.Init(own.Context, nil, func() error {
+		context.leave()
 		defer libc.Trim()
 		return native.Close()
 	})

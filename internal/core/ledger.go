@@ -31,6 +31,8 @@ type ledger struct {
 	// These are guarded by ledgers.
 	past Account
 	open map[*Device]bool
+	// contexts outlive their Devices, and so do the readings.
+	contexts map[*Context]bool
 }
 
 // ledgers has one for each device ID that has been opened.
@@ -45,10 +47,10 @@ func (d *Device) enter() {
 	defer ledgers.Unlock()
 	c := d.Context
 	if c.ledger = ledgers.byID[c.Info.ID]; c.ledger == nil {
-		c.ledger = &ledger{past: Account{Info: c.Info}, open: map[*Device]bool{}}
+		c.ledger = &ledger{past: Account{Info: c.Info}, open: map[*Device]bool{}, contexts: map[*Context]bool{}}
 		ledgers.byID[c.Info.ID] = c.ledger
 	}
-	c.ledger.open[d] = true
+	c.ledger.open[d], c.ledger.contexts[c] = true, true
 }
 
 // leave keeps the counters of a device that is closing.
@@ -60,6 +62,13 @@ func (d *Device) leave() {
 	l.past.add(d)
 	l.past.Memory.Entries, l.past.Memory.Bytes = 0, 0
 	l.past.Pool = PoolStats{Hits: l.past.Pool.Hits, Misses: l.past.Pool.Misses}
+}
+
+// leave forgets a context that is closing.
+func (c *Context) leave() {
+	ledgers.Lock()
+	defer ledgers.Unlock()
+	delete(c.ledger.contexts, c)
 }
 
 // bytes returns the count of what is allocated of a kind of memory.
@@ -80,8 +89,10 @@ func Accounts() (accounts []Account) {
 		a.Open, a.DeviceBytes, a.HostBytes = len(l.open), l.deviceBytes.Load(), l.hostBytes.Load()
 		for d := range l.open {
 			a.add(d)
+		}
+		for c := range l.contexts {
 			if a.Monitor == nil {
-				a.Monitor, _ = d.Context.Monitor() // most devices have none
+				a.Monitor, _ = c.Monitor() // most devices have none
 				l.past.Monitor = a.Monitor
 			}
 		}

@@ -66,6 +66,7 @@ func TestReadings(t *testing.T) {
 		t.Run("scrape", func(t *testing.T) {
 			r := Open(t, "")
 			Zeros[byte](r, 1<<20)
+			require.NoError(t, r.Device.Close(), "the readings go on for what is left of it")
 			gauges := scrape(t)
 			for name, want := range map[string]float64{
 				"memory_used_bytes": 1 << 20, "memory_size_bytes": float64(r.Info.GlobalMemory),
