@@ -27,8 +27,8 @@ func candidates(info *sycl.DeviceInfo, onlyDefaults bool) (tiles []tile) {
 }
 
 var vectorCandidates = []tile{
-	vectorTile(128, 32, 128, 2), vectorTile(128, 32, 128, 8), vectorTile(128, 64, 64, 4), vectorTile(256, 16, 256, 4),
-	vectorTile(64, 16, 256, 8), vectorTile(32, 32, 64, 4), vectorTile(4, 32, 64, 4), vectorTile(2, 64, 32, 2),
+	vectorTile(128, 32, 128, 2), vectorTile(128, 32, 128, 8), vectorTile(256, 16, 256, 4),
+	vectorTile(64, 16, 256, 8), vectorTile(32, 32, 64, 4), vectorTile(4, 32, 64, 4),
 }
 
 var subGroupCandidates = []tile{
