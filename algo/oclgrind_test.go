@@ -1,29 +1,20 @@
 package algo_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	. "github.com/gosycl/gosycl/internal/devtest"
 	"github.com/gosycl/gosycl/internal/kernelgen"
-	"github.com/gosycl/gosycl/internal/testenv"
 )
 
 func TestCleanUnderOclgrind(t *testing.T) {
-	testenv.NativeOnly(t)
-	if !testenv.IsChild(t) {
-		vendors, log := t.TempDir(), filepath.Join(t.TempDir(), "log")
-		icd := filepath.Join(testenv.Tool(t, "oclgrind"), "../../lib/oclgrind/liboclgrind-rt-icd.so")
-		require.NoError(t, os.WriteFile(filepath.Join(vendors, "oclgrind.icd"), []byte(icd), 0o600))
-		testenv.InChild(t, "OCL_ICD_VENDORS="+vendors, "ONEAPI_DEVICE_SELECTOR=opencl:*", "OCLGRIND_LOG="+log, "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNIFORM_WRITES=1")
-		require.Empty(t, string(Must(os.ReadFile(log))(t)))
-		return
-	}
-	r := Open(t, "")
-	require.Equal(t, "Oclgrind", r.Info.Platform)
+	UnderOclgrind(t, everyGeometry, func(report string) { require.Empty(t, report) })
+}
+
+func everyGeometry(r Rig) {
+	t := r.T
 	check := func(n int) {
 		checkMap(r, n, 0)
 		checkMap(r, n, 35)

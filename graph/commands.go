@@ -17,7 +17,7 @@ func (g *Graph) Launch(k *sycl.Kernel, r sycl.NDRange, args ...any) Node {
 	defer kernel.Drop()
 	c := core.Command{Op: core.OpLaunch, Args: make([]core.Arg, len(kernel.Signature.Params))}
 	defer c.Release()
-	return g.addCommand(&c, kernel.Prepare(&c, g.context, core.RangeOf(&r), args))
+	return g.addCommand(&c, kernel.Prepare(&c, g.context, (*core.Sealed)(&r).Range(), args))
 }
 
 // Copy adds a copy between buffers that have the same length and do not overlap.

@@ -29,7 +29,7 @@ func SetArg(kernel Node, index int, value any) Change {
 // SetRange gives a kernel node another range.
 func SetRange(kernel Node, r sycl.NDRange) Change {
 	return Change{func(u *update) error {
-		return u.editKernel(kernel, func(c *core.Command) (*core.Command, error) { return c.WithRange(core.RangeOf(&r)) })
+		return u.editKernel(kernel, func(c *core.Command) (*core.Command, error) { return c.WithRange((*core.Sealed)(&r).Range()) })
 	}}
 }
 

@@ -82,7 +82,7 @@ func (q *Queue) launch(k *Kernel, r *NDRange, args []any, after []*Event, signal
 		return nil, err
 	}
 	defer kernel.Drop()
-	e, err := queue.Launch(kernel, &r.sides, args, coreEvents(after), signal)
+	e, err := queue.Launch(kernel, r.sides(), args, coreEvents(after), signal)
 	return (*Event)(e), err
 }
 

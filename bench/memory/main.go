@@ -136,7 +136,9 @@ func (b *bench) cycles(ctx context.Context) error {
 				}
 				return errors.Join(b.queue.Launch(k, sycl.Range(items), x), b.queue.Wait(ctx), x.Close())
 			}
-			theirs := func(calls int) error { return clpeer.Status(b.c.cycle.Call(4*elements, uintptr(items), uintptr(calls))) }
+			theirs := func(calls int) error {
+				return clpeer.Status(b.c.cycle.Call(4*elements, uintptr(items), uintptr(calls)))
+			}
 			if err := b.row(fmt.Sprintf("cycle, %s, %d work-items", way.name, items), ours, theirs); err != nil {
 				return err
 			}

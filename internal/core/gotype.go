@@ -99,14 +99,6 @@ func BufferOf(value any) (*own.Ref[View], bool) {
 	return bufferRef(&value), true
 }
 
-// RangeOf returns the one field of a sycl.NDRange, which that package does not export.
-func RangeOf[NDRange any](r *NDRange) *Range {
-	if reflect.TypeFor[NDRange]().Field(0).Type != reflect.TypeFor[Range]() {
-		panic("core: RangeOf takes a sycl.NDRange")
-	}
-	return (*Range)(unsafe.Pointer(r))
-}
-
 // payload returns the data word of an interface. Going through reflect.Value or a method call instead would
 // make the compiler move every launch's arguments to the heap.
 func payload(value *any) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(value))[1] }

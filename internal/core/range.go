@@ -25,6 +25,12 @@ func SidesOf(sizes []int) Sides {
 // Range is an index space that has not been checked. Local is zero where none was given.
 type Range struct{ Global, Local Sides }
 
+// Sealed hides a Range from users. sycl.NDRange is defined as one.
+type Sealed struct{ r Range }
+
+// Range returns what s holds.
+func (s *Sealed) Range() *Range { return &s.r }
+
 func (k *Kernel) checkRange(r *Range) (backend.Range, error) {
 	checked := backend.Range{Dims: r.Global.Count, Global: r.Global.Size, Local: r.Local.Size}
 	if checked.Dims < 1 || checked.Dims > 3 {
