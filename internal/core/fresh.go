@@ -75,9 +75,9 @@ func (m *allocation) bind(q *Queue) {
 		return
 	}
 	c := m.context
-	other := c.pool.take(m.block.size, q)
+	other := c.pool.take(m.size, q)
 	if other == nil {
-		other, _ = c.newBlock(backend.DeviceMemory, m.block.size)
+		other, _ = c.newBlock(backend.DeviceMemory, m.size)
 	}
 	if other != nil {
 		own.Log(c.pool.put(m.block))
@@ -150,7 +150,7 @@ func (q *Queue) prepare(m *allocation) error {
 	switch {
 	case m.zeroed:
 		// Whole patterns of the longest kind are the fastest, and a block has room for them unless it is unpooled.
-		all := &View{memory: m, Size: min((m.length+len(zeros)-1)&^(len(zeros)-1), m.block.size)}
+		all := &View{memory: m, Size: min((m.length+len(zeros)-1)&^(len(zeros)-1), m.size)}
 		e, err = q.enqueue(&Command{Op: OpFill, Dst: all, Host: zeros[:longestPattern(all)], hidden: true}, after, signal)
 	case len(after) > 0:
 		e, err = q.enqueue(&Command{Op: OpBarrier}, after, signal)
