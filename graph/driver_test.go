@@ -21,6 +21,7 @@ func TestDriverCallsAndFailures(t *testing.T) {
 		testenv.InChild(t, ocltest.Env(t)...)
 		return
 	}
+	Find(t, "pocl")
 	layer := ocltest.Attach(t)
 	t.Run("pocl", func(t *testing.T) {
 		r := newRig(Open(t, Find(t, "pocl").ID))

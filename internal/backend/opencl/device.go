@@ -179,8 +179,8 @@ type clContext struct {
 	*device
 	handle ocl.Context
 	// shared counts the allocations of shared memory.
-	shared  atomic.Int64
-	clearer clearer
+	shared atomic.Int64
+	guard  subBufferGuard
 }
 
 func (d *device) Open() (backend.Context, error) {
@@ -190,9 +190,7 @@ func (d *device) Open() (backend.Context, error) {
 	if err != nil {
 		return nil, conditions.Name(err)
 	}
-	return &clContext{device: d, handle: handle, clearer: clearer{wanted: d.usm == nil && strings.HasPrefix(d.info.Platform, "NVIDIA")}}, nil
+	return &clContext{device: d, handle: handle, guard: subBufferGuard{on: strings.HasPrefix(d.info.Platform, "NVIDIA")}}, nil
 }
 
-func (c *clContext) Close() error {
-	return errors.Join(c.clearer.close(), conditions.Name(c.api.ReleaseContext(c.handle)))
-}
+func (c *clContext) Close() error { return conditions.Name(c.api.ReleaseContext(c.handle)) }

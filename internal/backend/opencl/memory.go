@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"sync"
 	"unsafe"
 
 	"github.com/gosycl/gosycl/cgo"
@@ -18,9 +17,11 @@ type memory struct {
 	// borrowed marks a pointer into another memory.
 	borrowed bool
 	buffer   ocl.Mem
-	// family is shared by a buffer object and its sub-buffers. NVIDIA's driver 580 crashes if one thread releases
-	// a sub-buffer while others make one or fill the buffer.
-	family *sync.Mutex
+	// parent and region place a sub-buffer.
+	parent *memory
+	region ocl.BufferRegion
+	// retired are closed sub-buffers, oldest first. The context's guard protects them.
+	retired []*memory
 }
 
 func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, error) {
@@ -28,7 +29,6 @@ func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, er
 	var err error
 	switch {
 	case c.usm == nil:
-		m.family = new(sync.Mutex)
 		m.buffer, err = c.api.CreateBuffer(c.handle, ocl.MemReadWrite, uintptr(size), nil)
 	case kind == backend.HostMemory:
 		m.pointer, err = c.usm.HostMemAllocINTEL(c.handle, nil, uintptr(size), 0)
@@ -48,16 +48,11 @@ func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, er
 }
 
 func (m *memory) Part(offset, size int) (backend.Memory, error) {
-	part := &memory{context: m.context, size: size, family: m.family}
 	if m.pointer != nil {
-		part.pointer, part.borrowed = unsafe.Add(m.pointer, offset), true
-		return part, nil
+		return &memory{context: m.context, size: size, pointer: unsafe.Add(m.pointer, offset), borrowed: true}, nil
 	}
-	region := &ocl.BufferRegion{Origin: uintptr(offset), Size: uintptr(size)}
-	m.family.Lock()
-	defer m.family.Unlock()
-	var err error
-	if part.buffer, err = m.context.api.CreateSubBuffer(m.buffer, 0, ocl.BufferCreateTypeRegion, unsafe.Pointer(region)); err != nil {
+	part, err := m.subBuffer(ocl.BufferRegion{Origin: uintptr(offset), Size: uintptr(size)})
+	if err != nil {
 		return nil, conditions.Name(err)
 	}
 	return part, nil
@@ -75,9 +70,7 @@ func (m *memory) Close() error {
 	case m.pointer != nil:
 		return conditions.Name(m.context.usm.MemFreeINTEL(m.context.handle, m.pointer))
 	}
-	m.family.Lock()
-	defer m.family.Unlock()
-	return conditions.Name(m.context.api.ReleaseMemObject(m.buffer))
+	return conditions.Name(m.release())
 }
 
 func address(s backend.Span) unsafe.Pointer { return unsafe.Add(s.Memory.(*memory).pointer, s.Offset) }

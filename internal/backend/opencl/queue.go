@@ -68,6 +68,8 @@ func (q *queue) queued(err error) (backend.Event, error) {
 }
 
 func (q *queue) Launch(k backend.Kernel, r backend.Range, s backend.Sync) (backend.Event, error) {
+	q.guard.enter()
+	defer q.guard.leave()
 	for i := range r.Dims {
 		q.global[i], q.local[i] = uintptr(r.Global[i]), uintptr(r.Local[i])
 	}
@@ -85,6 +87,8 @@ func (q *queue) memcpy(dst, src unsafe.Pointer, size int, s backend.Sync) (backe
 }
 
 func (q *queue) Write(dst backend.Span, src []byte, s backend.Sync) (backend.Event, error) {
+	q.guard.enter()
+	defer q.guard.leave()
 	host := unsafe.Pointer(&src[0])
 	if q.usm != nil {
 		return q.memcpy(address(dst), host, dst.Size, s)
@@ -103,6 +107,8 @@ func (q *queue) Read(dst []byte, src backend.Span, s backend.Sync) (backend.Even
 }
 
 func (q *queue) Copy(dst, src backend.Span, s backend.Sync) (backend.Event, error) {
+	q.guard.enter()
+	defer q.guard.leave()
 	if q.usm != nil {
 		return q.memcpy(address(dst), address(src), dst.Size, s)
 	}
@@ -111,17 +117,13 @@ func (q *queue) Copy(dst, src backend.Span, s backend.Sync) (backend.Event, erro
 }
 
 func (q *queue) Fill(dst backend.Span, pattern []byte, s backend.Sync) (backend.Event, error) {
-	if e, done, err := q.clear(dst, pattern, s); done {
-		return e, err
-	}
+	q.guard.enter()
+	defer q.guard.leave()
 	value, size := unsafe.Pointer(&pattern[0]), uintptr(len(pattern))
 	n, waits, signal := q.order(s)
 	if q.usm != nil {
 		return q.queued(q.usm.EnqueueMemFillINTEL(q.handle, address(dst), value, size, uintptr(dst.Size), n, waits, signal))
 	}
-	family := dst.Memory.(*memory).family
-	family.Lock()
-	defer family.Unlock()
 	return q.queued(q.api.EnqueueFillBuffer(q.handle, buffer(dst), value, size, uintptr(dst.Offset), uintptr(dst.Size), n, waits, signal))
 }
 

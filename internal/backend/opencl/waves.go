@@ -36,6 +36,8 @@ func (w *waves) added(err error) (backend.Event, error) {
 }
 
 func (w *waves) Launch(k backend.Kernel, r backend.Range, _ backend.Sync) (backend.Event, error) {
+	w.guard.enter()
+	defer w.guard.leave()
 	local := sizes(r, &w.global, &w.local)
 	n, waits := w.previous()
 	return w.added(w.api.EnqueueNDRangeKernel(w.handle, k.(*kernel).handle, uint32(r.Dims), nil, &w.global[0], local, n, waits, &w.signal))
@@ -47,6 +49,8 @@ func (w *waves) memcpy(dst, src unsafe.Pointer, size int) (backend.Event, error)
 }
 
 func (w *waves) Write(dst backend.Span, src []byte, _ backend.Sync) (backend.Event, error) {
+	w.guard.enter()
+	defer w.guard.leave()
 	if w.usm != nil {
 		return w.memcpy(address(dst), unsafe.Pointer(&src[0]), dst.Size)
 	}
@@ -63,6 +67,8 @@ func (w *waves) Read(dst []byte, src backend.Span, _ backend.Sync) (backend.Even
 }
 
 func (w *waves) Copy(dst, src backend.Span, _ backend.Sync) (backend.Event, error) {
+	w.guard.enter()
+	defer w.guard.leave()
 	if w.usm != nil {
 		return w.memcpy(address(dst), address(src), dst.Size)
 	}
@@ -71,6 +77,8 @@ func (w *waves) Copy(dst, src backend.Span, _ backend.Sync) (backend.Event, erro
 }
 
 func (w *waves) Fill(dst backend.Span, pattern []byte, _ backend.Sync) (backend.Event, error) {
+	w.guard.enter()
+	defer w.guard.leave()
 	value, size := unsafe.Pointer(&pattern[0]), uintptr(len(pattern))
 	n, waits := w.previous()
 	if w.usm != nil {
