@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/gosycl/gosycl/ocl"
@@ -36,12 +35,10 @@ func (g *subBufferGuard) leave() {
 	}
 }
 
-// alone runs f beside no such command. Lock would hold up every queue behind one that is full.
+// alone runs f beside no such command.
 func (g *subBufferGuard) alone(f func() error) error {
 	if g.on {
-		for !g.mu.TryLock() {
-			time.Sleep(time.Microsecond)
-		}
+		g.mu.Lock()
 		defer g.mu.Unlock()
 	}
 	return f()
@@ -67,7 +64,7 @@ func (m *memory) subBuffer(region ocl.BufferRegion) (part *memory, err error) {
 func (m *memory) release() error {
 	c, parent := m.context, m.parent
 	switch {
-	case !c.guard.on:
+	case !c.guard.on, parent == nil && len(m.retired) == 0: // all its sub-buffers were closed before
 		return c.api.ReleaseMemObject(m.buffer)
 	case parent == nil:
 		return errors.Join(c.guard.alone(func() error { return m.keepRetired(0) }), c.api.ReleaseMemObject(m.buffer))
