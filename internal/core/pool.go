@@ -25,7 +25,10 @@ func sizeClass(size int) int {
 
 // defaultPoolLimit is lower where the memory is the host's, which the rest of the program needs too.
 func defaultPoolLimit(info backend.Info) int64 {
-	if info.Integrated {
+	switch {
+	case info.Platform == "Oclgrind": // which finds an access out of bounds only if a buffer has its exact size
+		return 0
+	case info.Integrated:
 		return min(info.GlobalMemory/8, 512<<20)
 	}
 	return info.GlobalMemory / 8
