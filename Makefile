@@ -29,7 +29,7 @@ bench: bench-build ## Run the benchmarks (ONLY="gemm launch", or all) into docs/
 	@out/bench/all $(ONLY)
 
 bench-build: ## Build the benchmarks into out/bench, whose program `all` runs them without Go
-	@scripts/build-bench.sh
+	@scripts/build-bench.sh $(ONLY)
 
 setup: ## Install the drivers and tools that the tests use
 	@scripts/setup.sh test

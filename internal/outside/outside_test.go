@@ -54,8 +54,8 @@ func TestImportsStayLean(t *testing.T) {
 	goTool := testenv.Tool(t, "go")
 	for pkg, allowed := range map[string][]string{
 		"gemm":    {"github.com/klauspost/cpuid/v2", "golang.org/x/sys"},
-		"metrics": {"github.com/ebitengine/purego", "github.com/ianlancetaylor/demangle", "github.com/klauspost/cpuid/v2", "golang.org/x/sys"},
-		"sycl":    {"github.com/ebitengine/purego", "github.com/ianlancetaylor/demangle", "golang.org/x/sys"},
+		"metrics": {"github.com/ebitengine/purego", "github.com/ianlancetaylor/demangle", "github.com/klauspost/cpuid/v2", "golang.org/x/sync", "golang.org/x/sys"},
+		"sycl":    {"github.com/ebitengine/purego", "github.com/ianlancetaylor/demangle", "golang.org/x/sync", "golang.org/x/sys"},
 	} {
 		list := output(t, ".", goTool, "list", "-deps", "-f", "{{.ImportPath}} {{with .Module}}{{.Path}}{{end}}", module+"/"+pkg)
 		require.Contains(t, list, module+"/"+pkg+" "+module)
