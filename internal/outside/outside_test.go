@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,16 +30,30 @@ func output(t *testing.T, dir, program string, args ...string) string {
 	return string(out)
 }
 
-// TestFixedNames starts from this module's requirements, so that it needs no network.
-func TestFixedNames(t *testing.T) {
+// buildOutside builds a program in a module of its own. That starts from this module's requirements, so that it
+// needs no network.
+func buildOutside(t *testing.T, source []byte) (dir, program string) {
 	goTool, root, dir := testenv.Tool(t, "go"), Must(filepath.Abs("../.."))(t), t.TempDir()
-	for _, file := range []string{"../../go.mod", "../../go.sum", "testdata/main.go"} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, filepath.Base(file)), Must(os.ReadFile(file))(t), 0o600))
+	for _, file := range []string{"go.mod", "go.sum"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, file), Must(os.ReadFile(filepath.Join(root, file)))(t), 0o600))
 	}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "main.go"), source, 0o600))
 	output(t, dir, goTool, "mod", "edit", "-module=example.com/service", "-require="+module+"@v0.0.0", "-replace="+module+"="+root)
-	service := filepath.Join(dir, "service.exe")
-	output(t, dir, goTool, "build", "-buildvcs=false", "-o", service)
+	program = filepath.Join(dir, "service.exe")
+	output(t, dir, goTool, "build", "-buildvcs=false", "-o", program)
+	return dir, program
+}
 
+func TestTheREADMEsProgram(t *testing.T) {
+	Find(t, "pocl")
+	source := regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindSubmatch(Must(os.ReadFile("../../README.md"))(t))
+	require.NotNil(t, source)
+	dir, program := buildOutside(t, source[1])
+	require.Equal(t, "[2 4 6]\n", output(t, dir, program))
+}
+
+func TestFixedNames(t *testing.T) {
+	dir, service := buildOutside(t, Must(os.ReadFile("testdata/main.go"))(t))
 	require.Equal(t, "[17 23 39 53]\n[17 23 39 53]\n", output(t, dir, service))
 	const want = "saxpy [2 4 6]\ntags in order: true\ngraph [12 24 36] true\nclosed: true\n"
 	Each(t, func(r Rig) { require.Equal(r, want, output(r.T, dir, service, r.Info.ID, "OpenCL C")) })
