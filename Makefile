@@ -14,7 +14,7 @@ test: setup ## Run the tests without cgo, and with cgo under the race detector
 	@scripts/test.sh
 
 soak: setup ## Mix all the work for ten minutes on each back end, then fail each driver call in turn
-	@go test -v -count=1 -timeout=0 ./internal/soak -soak=10m
+	@go test -v -count=1 -timeout=0 -parallel=4 ./internal/soak -soak=10m
 
 lint: ## Run golangci-lint, and vet the code for every platform
 	@scripts/lint.sh

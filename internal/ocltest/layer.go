@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"unsafe"
 
@@ -42,6 +43,15 @@ func Env(t testing.TB) []string {
 	require.NoError(t, os.CopyFS(dir, sources))
 	path := testenv.SharedLibrary(t, "libocltest.so", filepath.Join(dir, "testdata", "layer.c"), "-pthread")
 	return []string{layersVariable + "=" + path}
+}
+
+// Functions returns the names of the functions that the layer knows.
+func Functions() (names []string) {
+	list, _ := sources.ReadFile("testdata/functions.h")
+	for _, row := range regexp.MustCompile(`(?m)^[A-Z]+\((\w+)`).FindAllSubmatch(list, -1) {
+		names = append(names, string(row[1]))
+	}
+	return names
 }
 
 // Layer controls the layer of this process. It is safe for concurrent use. A function's name that the layer does

@@ -21,13 +21,19 @@ func IsChild(t testing.TB) bool { return os.Getenv(childVariable) == t.Name() }
 // The child's disk cache is empty, unless env names one.
 func InChild(t *testing.T, env ...string) string {
 	t.Helper()
+	return InChildWith(t, nil, env...)
+}
+
+// InChildWith is InChild with flags for the child.
+func InChildWith(t *testing.T, flags []string, env ...string) string {
+	t.Helper()
 	levels := strings.Split(t.Name(), "/")
 	for i, name := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(name) + "$"
 	}
 	self, err := os.Executable()
 	require.NoError(t, err)
-	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run="+strings.Join(levels, "/"))
+	cmd := exec.CommandContext(t.Context(), self, append([]string{"-test.v", "-test.run=" + strings.Join(levels, "/")}, flags...)...)
 	cmd.Env = append(append(os.Environ(), childVariable+"="+t.Name(), cacheVariable+"="+t.TempDir()), env...)
 	raw, err := cmd.CombinedOutput()
 	out := string(raw)

@@ -1,8 +1,10 @@
 package zetest
 
 import (
+	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -100,6 +102,9 @@ func (d *Driver) Live() map[string]int {
 
 // Violations returns and forgets the breaches of the specification so far, each as "function: what".
 func (d *Driver) Violations() []string { return d.lines(&d.breaches) }
+
+// Functions returns the names of the entry points that the test driver has, sorted.
+func Functions() []string { return slices.Sorted(maps.Keys(implemented())) }
 
 var implemented = sync.OnceValue(func() map[string]bool {
 	tables, _ := sources.ReadFile("testdata/tables.c")
