@@ -3,6 +3,7 @@ package backend
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // The conditions that callers act on, whichever driver reports them. The names are Unified Runtime's.
@@ -15,6 +16,17 @@ var (
 
 // ErrNotReady reports a mean over a time in which the driver has counted nothing.
 var ErrNotReady = errors.New("no reading yet")
+
+// Insist repeats a call whose failure would leave a queue stuck, or free memory that the device still uses. A driver
+// gets ten seconds to recover, unless its device is lost. The call returns errors that have their condition.
+func Insist(call func() error) error {
+	const patience, pause = 10 * time.Second, 10 * time.Millisecond
+	for began := time.Now(); ; time.Sleep(pause) {
+		if err := call(); err == nil || errors.Is(err, ErrDeviceLost) || time.Since(began) > patience {
+			return err
+		}
+	}
+}
 
 // Conditions maps a driver's errors to the ones above.
 type Conditions map[error]error

@@ -247,21 +247,16 @@ func (q *queue) Finish() error {
 	q.reserve.Lock()
 	defer q.reserve.Unlock()
 	e := q.reserve.event
-	// Giving up frees memory that the device may be using, so a driver that is short of memory gets time to recover.
-	const patience, pause = 10 * time.Second, 10 * time.Millisecond
-	for began := time.Now(); ; time.Sleep(pause) {
+	err := backend.Insist(func() error {
 		q.mu.Lock()
-		err := q.api.EventHostReset(e.handle)
-		if err == nil {
-			err = q.drain(e.handle)
-		}
-		q.mu.Unlock()
-		if err == nil {
-			break
-		}
-		if short := errors.Is(err, ze.ErrOutOfHostMemory) || errors.Is(err, ze.ErrOutOfDeviceMemory); !short || time.Since(began) > patience {
+		defer q.mu.Unlock()
+		if err := q.api.EventHostReset(e.handle); err != nil {
 			return conditions.Name(err)
 		}
+		return conditions.Name(q.drain(e.handle))
+	})
+	if err != nil {
+		return err
 	}
 	for {
 		if done, err := e.await(hangCheckTime); done {

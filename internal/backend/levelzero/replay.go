@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
 	"github.com/gosycl/gosycl/ze"
 )
 
@@ -13,7 +14,11 @@ func (q *queue) Hold() (backend.Event, func() error, error) {
 	if err != nil {
 		return nil, nil, conditions.Name(err)
 	}
-	release := func() error { return errors.Join(conditions.Name(q.api.EventHostSignal(gate.handle)), gate.release()) }
+	release := func() error {
+		err := backend.Insist(func() error { return conditions.Name(q.api.EventHostSignal(gate.handle)) })
+		own.Log(gate.release())
+		return err
+	}
 	passed, err := q.Barrier(backend.Sync{After: []backend.Event{gate}, Signal: true})
 	if err != nil {
 		return nil, nil, errors.Join(err, release())
@@ -147,7 +152,7 @@ func (r *recording) Run(on backend.Queue) (bool, error) {
 }
 
 func (r *recording) await() error {
-	return released(r.api.FenceHostSynchronize(r.fence, math.MaxUint64))
+	return backend.Insist(func() error { return released(r.api.FenceHostSynchronize(r.fence, math.MaxUint64)) })
 }
 
 func (r *recording) Close() (err error) {

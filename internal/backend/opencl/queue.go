@@ -144,7 +144,9 @@ func (q *queue) Marker() (backend.Event, error) {
 	return q.queued(q.api.EnqueueMarkerWithWaitList(q.handle, 0, nil, signal))
 }
 
-func (q *queue) Finish() error { return conditions.Name(q.api.Finish(q.handle)) }
+func (q *queue) Finish() error {
+	return backend.Insist(func() error { return conditions.Name(q.api.Finish(q.handle)) })
+}
 
 func (q *queue) Close() error {
 	return errors.Join(q.closeClock(), conditions.Name(q.api.ReleaseCommandQueue(q.handle)))

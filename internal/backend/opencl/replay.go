@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosycl/gosycl/cgo"
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
 	"github.com/gosycl/gosycl/ocl"
 )
 
@@ -29,7 +30,9 @@ func (q *queue) Hold() (backend.Event, func() error, error) {
 		return nil, nil, conditions.Name(err)
 	}
 	release := func() error {
-		return conditions.Name(errors.Join(q.api.SetUserEventStatus(gate, int32(ocl.Complete)), q.api.ReleaseEvent(gate)))
+		err := backend.Insist(func() error { return conditions.Name(q.api.SetUserEventStatus(gate, int32(ocl.Complete))) })
+		own.Log(q.api.ReleaseEvent(gate))
+		return err
 	}
 	passed, err := q.Barrier(backend.Sync{After: []backend.Event{&event{api: q.api, handle: gate}}, Signal: true})
 	if err != nil {
