@@ -224,7 +224,9 @@ func (q *queue) Tag(after []backend.Event) (backend.Event, error) {
 		e := earlier.(*event)
 		q.held = append(append(q.held, e.holds...), e)
 		e.queue, e.holds = nil, nil
-		return q.submit(nil, &q.timed, true, func(o order) error { return q.api.CommandListAppendBarrier(q.list, o.signal, 1, &e.handle) })
+		tag, err := q.submit(nil, &q.timed, true, func(o order) error { return q.api.CommandListAppendBarrier(q.list, o.signal, 1, &e.handle) })
+		q.stray = q.stray || err != nil
+		return tag, err
 	}
 	return q.submit(after, &q.timed, true, q.barrier)
 }
