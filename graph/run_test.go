@@ -54,9 +54,9 @@ func TestNativeReplayIsUsedWhenAsked(t *testing.T) {
 		r.run(x, 2)
 		assert.Equal(r, []uint32{18*27 + 18}, r.read(b))
 		switch driver := Driver(r.Info); {
-		case !r.native:
+		case !r.native || driver == "intel-cpu":
 			assert.Zero(r, x.NativeCommands())
-		case driver == "pocl" || driver == "intel-cpu" || r.Info.Backend == "level_zero":
+		case driver == "pocl" || r.Info.Backend == "level_zero":
 			assert.Equal(r, 3, x.NativeCommands())
 		}
 	})

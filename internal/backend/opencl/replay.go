@@ -42,8 +42,9 @@ func (q *queue) Hold() (backend.Event, func() error, error) {
 }
 
 // verifiedVersions are those of cl_khr_command_buffer that the tests have run on. The extension is
-// provisional, and has changed its functions' parameters under the same names.
-var verifiedVersions = []ocl.Version{9 << ocl.VersionPatchBits, 9<<ocl.VersionPatchBits | 7}
+// provisional, and has changed its functions' parameters under the same names. 0.9.7 is left out: Intel's
+// CPU runtime 2025.3, which has it, leaks 3 KB for each launch that it records and 2 KB more for each run of one.
+var verifiedVersions = []ocl.Version{9 << ocl.VersionPatchBits}
 
 // Records leaves out copies and fills where memory is USM: the extension has them for buffer objects.
 func (c *clContext) Records() (launches, copiesAndFills bool) {
