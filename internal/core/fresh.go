@@ -114,10 +114,11 @@ func (q *Queue) admit(m *allocation, after []*Event) ([]*Event, error) {
 	if ready == nil || ready.queue == q && !q.Options.OutOfOrder {
 		return after, nil
 	}
-	if ready.event.Load() == nil {
-		ready.queue.fence()
+	e := ready.event.Load()
+	if e == nil || e.isStandIn() {
+		e = ready.queue.fence()
 	}
-	return append(slices.Clip(after), ready.event.Load()), nil
+	return append(slices.Clip(after), e), nil
 }
 
 // untouched reports whether the memory has yet to be prepared. m.first is held.

@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -50,7 +51,12 @@ func (c *Context) NewQueue(options backend.QueueOptions) (*Queue, error) {
 		return nil, fmt.Errorf("create a queue: %w", err)
 	}
 	q := &Queue{Context: c, Options: options, native: native}
-	q.Init(own.Queue, &c.Object, native.Close)
+	q.Init(own.Queue, &c.Object, func() error {
+		if failure := q.failure.Load(); failure != nil {
+			slog.Warn("gosycl: a queue was closed with a failure that no Wait had reported", "error", *failure)
+		}
+		return native.Close()
+	})
 	q.Gate(func(free func() error) error { return whenIdle([]*Queue{q}, free) })
 	return q, nil
 }
@@ -85,13 +91,23 @@ func (q *Queue) fenceFor(attended bool) *Event {
 	if q.idle() {
 		return nil
 	}
+	var retained bool
 	q.mu.Lock()
-	defer q.mu.Unlock()
-	if tail := q.upToDate(); tail != nil {
+	defer func() {
+		if q.mu.Unlock(); retained {
+			q.Drop()
+		}
+	}()
+	tail := q.upToDate()
+	// No command can wait for a stand-in, so the driver is asked again, unless its queue is about to go.
+	if retained = tail != nil && tail.isStandIn() && q.TryRetain(); tail != nil && !retained {
 		return tail
 	}
 	marker, err := q.native.Marker()
 	if err != nil {
+		if tail != nil {
+			return tail
+		}
 		// A driver that is out of resources can still wait, and waiting is what gives them back.
 		marker = finishing{q.native}
 	}

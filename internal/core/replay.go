@@ -57,7 +57,7 @@ type Replay struct {
 	pinner *runtime.Pinner
 	// last is the queue of the latest run. Once that is idle, so is the Replay.
 	last *Queue
-	// lastNumber is that run's number on the queue.
+	// lastNumber is that run's number on the queue, or 0 if it failed.
 	lastNumber uint64
 	waves      backend.Waves
 }
@@ -172,7 +172,7 @@ func (r *Replay) Patch(i int, c *Command) {
 func (r *Replay) Tag(i int) *Event { return r.steps[i].tag }
 
 // Run queues the steps after the queue's earlier commands and before its later ones.
-func (r *Replay) Run(q *Queue) error {
+func (r *Replay) Run(q *Queue) (err error) {
 	if err := q.checkOwner(r.context); err != nil {
 		return err
 	}
@@ -208,7 +208,12 @@ func (r *Replay) Run(q *Queue) error {
 		}
 	}
 	r.last = q
-	defer func() { r.lastNumber = q.submitted.Add(1) }() // also after a failure, for the steps before it
+	defer func() {
+		// A failed run counts too, for the steps before the failure, but may lack the barrier that ends a run.
+		if r.lastNumber = q.submitted.Add(1); err != nil {
+			r.lastNumber = 0
+		}
+	}()
 	if pieces == nil || q.trace != nil {
 		return r.issueSteps(q, r.order(q.Options))
 	}
