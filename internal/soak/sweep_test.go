@@ -34,15 +34,15 @@ func (f fault) String() string {
 
 var (
 	// frees matches the calls whose failure leaves their object in the driver.
-	frees = regexp.MustCompile(`Release|Destroy|Free`)
+	frees = regexp.MustCompile(`Release|Destroy|Free|Unmap`)
 	// dispensable matches the calls that any job can do without.
 	dispensable = regexp.MustCompile(strings.Join([]string{
 		frees.String(), // whose failure is logged
 		`Get|Query`,    // with a default, or for a time that nobody reads
-		`WaitForEvents|Synchronize|Flush|Marker|SetUserEventStatus|HostSignal|HostReset`, // repeated, or done in another way
-		`AppendBarrier|zeEvent(Pool)?Create`,                                             // which are Level Zero's marker
-		`Alloc|Resident|CreateBuffer|MapBuffer|clCreateCommandQueue`,                     // for staging, or to save a wait
-		`WithBinary|BuildProgram|ModuleCreate`,                                           // of a cached binary
+		`WaitForEvents|Synchronize|Finish|Flush|Marker|SetUserEventStatus|HostSignal|HostReset`, // repeated, or done in another way
+		`AppendBarrier|zeEvent(Pool)?Create`,                                                    // which are Level Zero's marker
+		`Alloc|Resident|CreateBuffer|MapBuffer|clCreateCommandQueue`,                            // for staging, or to save a wait
+		`WithBinary|BuildProgram|ModuleCreate`,                                                  // of a cached binary
 	}, "|"))
 	// recording matches the calls of a driver's recording of a graph, which is otherwise replayed step by step.
 	recording = regexp.MustCompile(`Command.*KHR|zeCommand|zeFence|SetKernelArg|zeKernelSet`)
@@ -60,7 +60,7 @@ func sweep(t *testing.T, d driver) {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // each failed release is a warning
 	// The first site fills the disk cache, and keeps the compilers running.
 	first := openSite(t, d, false)
-	defer first.closeAll()
+	defer func() { assert.NoError(t, first.closeAll()) }()
 	s := &sweeper{t, d, objects()}
 
 	faults := s.list()
