@@ -21,6 +21,8 @@ type gauge struct {
 	read  func(testing.TB) int
 }
 
+const resident = "resident KB"
+
 var gauges = []gauge{
 	{"goroutines", 8, func(testing.TB) int { return runtime.NumGoroutine() }},
 	// Go never ends a thread, and starts one whenever more goroutines than ever are inside a driver.
@@ -31,7 +33,7 @@ var gauges = []gauge{
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc >> 10)
 	}},
-	{"resident KB", 64 << 10, func(t testing.TB) int { return testenv.Resident(t) >> 10 }},
+	{resident, 64 << 10, func(t testing.TB) int { return testenv.Resident(t) >> 10 }},
 }
 
 // census has a reading of each gauge.

@@ -32,9 +32,15 @@ type driver struct {
 	live func() map[string]int
 	// spare is the most handles of a kind that an open device keeps for reuse.
 	spare map[string]int
+	// kept is the bytes that the driver itself may keep of an average job.
+	kept int
 	// violations returns and forgets the breaches of the specification.
 	violations func() []string
 }
+
+// keptByIntel is for Intel's CPU runtime 2025.3, on which the Level Zero test driver runs too. It keeps a note of each
+// host address that a copy has used, and a little of each program that it has loaded.
+const keptByIntel = 128
 
 // eachDriver runs f in a process of its own for each driver, since a process loads its drivers once.
 func eachDriver(t *testing.T, f func(*testing.T, driver)) {
@@ -76,7 +82,7 @@ func openCL(t *testing.T, name string) driver {
 				"context": l.Contexts, "queue": l.Queues, "memory": l.Memory, "program": l.Programs, "kernel": l.Kernels, "event": l.Events,
 			})
 		},
-		violations: func() []string { return nil },
+		violations: func() []string { return nil }, kept: map[string]int{"intel-cpu": keptByIntel}[name],
 	}
 }
 
@@ -89,7 +95,7 @@ func levelZero(t *testing.T) driver {
 		fail: func(function string, nth int, shortage bool) {
 			d.FailNth(function, nth, map[bool]ze.Code{true: ze.ErrOutOfHostMemory, false: ze.ErrUnknown}[shortage])
 		},
-		heal: func(string) { d.Heal() }, live: d.Live, violations: d.Violations,
+		heal: func(string) { d.Heal() }, live: d.Live, violations: d.Violations, kept: keptByIntel,
 		spare: map[string]int{"event pool": blocks, "event": blocks * 64},
 	}
 }

@@ -97,6 +97,7 @@ func soak(t *testing.T, d driver) {
 		require.Empty(t, d.violations())
 		history = append(history, takeCensus(t))
 		t.Logf("round %2d: %7d jobs, %v", round+1, jobs.Load(), history[round])
+		history[round][resident] -= int(jobs.Load()) * d.kept >> 10
 	}
 	assert.Empty(t, growth(history), "growth after warm-up")
 
