@@ -104,6 +104,36 @@ func TestViewAsKernelArgument(t *testing.T) {
 	})
 }
 
+// NVIDIA's driver gets such views as sub-buffers of one byte, so this shows that kernels still reach all of them.
+func TestLargeOverlappingViews(t *testing.T) {
+	Each(t, func(r Rig) {
+		const n = 4 << 20
+		k, unit := r.Kernel(kernels, "step_on"), r.Info.Alignment/4
+		random := rand.New(rand.NewPCG(5, 6))
+		for round := range 3 {
+			b, model := Keep(sycl.Alloc[uint32](r.Device, n+round<<20, sycl.Uninitialized()))(r), sequence[uint32](n+round<<20)
+			require.NoError(r, sycl.Write(r.Context(), r.Queue, b, model))
+			for i := range uint32(8) {
+				low := unit * (1 + random.IntN(3)*1000)
+				high := low + 1 + random.IntN(n-low)
+				view := Keep(b.View(low, high))(r)
+				if i%3 == 2 {
+					model[high-1] = i
+					require.NoError(r, sycl.Write(r.Context(), r.Queue, Keep(b.View(high-1, high))(r), []uint32{i}))
+				}
+				require.NoError(r, r.Queue.Launch(k, sycl.Range(high-low), view, i))
+				for j := low; j < high; j++ {
+					model[j] = 3*model[j] + i
+				}
+				require.NoError(r, view.Close())
+			}
+			require.True(r, slices.Equal(model, Download(r, b)))
+			require.NoError(r, b.Close())
+			require.NoError(r, r.Device.TrimPool(r.Context()))
+		}
+	})
+}
+
 func TestAs(t *testing.T) {
 	Each(t, func(r Rig) {
 		floats := Upload[float32](r, 1, -2, 0)

@@ -54,18 +54,6 @@ func (k *Kernel) Prepare(c *Command, on *Context, r *Range, values []any) (err e
 	return k.decode(c.Args, values)
 }
 
-// Launch prepares a launch and submits it. Without signal it allocates nothing.
-func (q *Queue) Launch(k *Kernel, r *Range, values []any, after []*Event, signal bool) (*Event, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	c := Command{Args: k.scratch}
-	defer c.Release()
-	if err := k.Prepare(&c, q.Context, r, values); err != nil {
-		return nil, err
-	}
-	return q.submit(&c, after, signal)
-}
-
 // instance returns the same kernel with arguments of its own. The caller keeps it while queues use it.
 func (k *Kernel) instance(cloner backend.Cloner) (*Kernel, error) {
 	native, err := cloner.Clone()

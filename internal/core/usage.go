@@ -19,9 +19,12 @@ type usage struct {
 // usedOn records a command that q has already counted. That order, and setting latest before looking
 // for idle queues, keep a queue from being forgotten just as it gets work.
 func (u *usage) usedOn(q *Queue) {
-	if u.latest.Load() == q {
-		return
+	if u.latest.Load() != q {
+		u.add(q)
 	}
+}
+
+func (u *usage) add(q *Queue) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.latest.Store(q)

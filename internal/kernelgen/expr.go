@@ -220,17 +220,19 @@ func (p *parser) call(depth int) {
 // exprFile is the name that compilers give the line of an expression.
 const exprFile = "expression"
 
-var diagnostic = regexp.MustCompile(`\b` + exprFile + `:1:(\d+)[^:]*: (?:error: )?(.*)`)
+var diagnostic = regexp.MustCompile(`(?:\b` + exprFile + `:1|(<kernel>):\d+):(\d+)[^:]*: (?:error: )?(.*)`)
 
 // Explain returns err as an *ExprError if the compiler's log has an error in the expression, and else as it is.
 func (e *Expr) Explain(err error, log string) error {
-	for line := range strings.Lines(log) {
+	lines := strings.Split(log+"\n", "\n")
+	for i, line := range lines {
 		m := diagnostic.FindStringSubmatch(line)
-		if m == nil || !strings.Contains(line, "error") {
+		// NVIDIA's driver 580 ignores #line, but quotes the line under the message.
+		if m == nil || !strings.Contains(line, "error") || m[1] != "" && strings.TrimSpace(lines[i+1]) != strings.TrimSpace(e.code) {
 			continue
 		}
-		column, _ := strconv.Atoi(m[1])
-		mistake := &ExprError{Expr: e.text, Message: strings.TrimSpace(m[2]), Err: err}
+		column, _ := strconv.Atoi(m[2])
+		mistake := &ExprError{Expr: e.text, Message: strings.TrimSpace(m[3]), Err: err}
 		for _, p := range e.places {
 			if p.inCode < column {
 				mistake.Offset = p.inText

@@ -17,11 +17,7 @@ type memory struct {
 	// borrowed marks a pointer into another memory.
 	borrowed bool
 	buffer   ocl.Mem
-	// parent and region place a sub-buffer.
-	parent *memory
-	region ocl.BufferRegion
-	// retired are closed sub-buffers, oldest first. The context's guard protects them.
-	retired []*memory
+	subBuffers
 }
 
 func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, error) {

@@ -43,7 +43,12 @@ func TestGuardKeepsAFewClosedSubBuffers(t *testing.T) {
 		return part
 	}
 	first := use(1)
+	longer, err := whole.Part(step, 3*step)
+	require.NoError(t, err)
+	require.Same(t, first, longer)
 	require.Same(t, first, use(1))
+	require.Empty(t, whole.(*memory).retired, "a view still has it")
+	require.NoError(t, longer.Close())
 	for i := 2; i < 2*mostRetired; i++ {
 		use(i)
 	}

@@ -68,8 +68,6 @@ func (q *queue) queued(err error) (backend.Event, error) {
 }
 
 func (q *queue) Launch(k backend.Kernel, r backend.Range, s backend.Sync) (backend.Event, error) {
-	q.guard.enter()
-	defer q.guard.leave()
 	for i := range r.Dims {
 		q.global[i], q.local[i] = uintptr(r.Global[i]), uintptr(r.Local[i])
 	}
@@ -78,7 +76,10 @@ func (q *queue) Launch(k backend.Kernel, r backend.Range, s backend.Sync) (backe
 		local = &q.local[0]
 	}
 	n, waits, signal := q.order(s)
-	return q.queued(q.api.EnqueueNDRangeKernel(q.handle, k.(*kernel).handle, uint32(r.Dims), nil, &q.global[0], local, n, waits, signal))
+	q.guard.enter()
+	err := q.api.EnqueueNDRangeKernel(q.handle, k.(*kernel).handle, uint32(r.Dims), nil, &q.global[0], local, n, waits, signal)
+	q.guard.leave()
+	return q.queued(err)
 }
 
 func (q *queue) memcpy(dst, src unsafe.Pointer, size int, s backend.Sync) (backend.Event, error) {

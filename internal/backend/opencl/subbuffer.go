@@ -9,11 +9,12 @@ import (
 	"github.com/gosycl/gosycl/ocl"
 )
 
-// NVIDIA's driver 580 crashes if sub-buffers are made and released while another thread queues a command that writes
-// to their buffer. There, a closed sub-buffer is kept for the next view of its region until the buffer goes,
-// and neither step runs beside the queueing of such a command.
+// NVIDIA's driver 580 crashes when it releases sub-buffers that overlapped, and also if they are made and released
+// while another thread queues a command that writes to their buffer. A kernel gets only an address from a sub-buffer,
+// and that driver keeps a buffer whole on the device. So there each sub-buffer is one byte long, all the views that
+// start at that byte share it, and it is made and released beside no such command.
 
-// mostRetired bounds the closed sub-buffers of one buffer.
+// mostRetired bounds the sub-buffers of one buffer that are kept without a view.
 const mostRetired = 256
 
 // subBufferGuard does nothing unless it is on.
@@ -35,50 +36,71 @@ func (g *subBufferGuard) leave() {
 	}
 }
 
-// alone runs f beside no such command.
-func (g *subBufferGuard) alone(f func() error) error {
-	if g.on {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-	}
-	return f()
+// subBuffers is the state of a buffer object or sub-buffer under the guard, which protects it.
+type subBuffers struct {
+	// byOrigin has a buffer's sub-buffers, and retired those without a view, oldest first.
+	byOrigin map[uintptr]*memory
+	retired  []*memory
+
+	parent *memory
+	origin uintptr
+	views  int
 }
 
 // subBuffer returns a region of a buffer object.
-func (m *memory) subBuffer(region ocl.BufferRegion) (part *memory, err error) {
+func (m *memory) subBuffer(region ocl.BufferRegion) (*memory, error) {
 	c := m.context
-	err = c.guard.alone(func() (err error) {
-		if i := slices.IndexFunc(m.retired, func(p *memory) bool { return p.region == region }); i >= 0 {
-			part = m.retired[i]
-			m.retired = slices.Delete(m.retired, i, i+1)
-			return nil
+	create := func() (*memory, error) {
+		handle, err := c.api.CreateSubBuffer(m.buffer, 0, ocl.BufferCreateTypeRegion, unsafe.Pointer(&region))
+		return &memory{context: c, buffer: handle}, err
+	}
+	if !c.guard.on {
+		return create()
+	}
+	c.guard.mu.Lock()
+	defer c.guard.mu.Unlock()
+	part := m.byOrigin[region.Origin]
+	if part == nil {
+		region.Size = 1
+		var err error
+		if part, err = create(); err != nil {
+			return nil, err
 		}
-		part = &memory{context: c, parent: m, region: region}
-		part.buffer, err = c.api.CreateSubBuffer(m.buffer, 0, ocl.BufferCreateTypeRegion, unsafe.Pointer(new(region)))
-		return err
-	})
-	return part, err
+		if m.byOrigin == nil {
+			m.byOrigin = map[uintptr]*memory{}
+		}
+		part.parent, part.origin, m.byOrigin[region.Origin] = m, region.Origin, part
+	} else if part.views == 0 {
+		m.retired = slices.DeleteFunc(m.retired, func(p *memory) bool { return p == part })
+	}
+	part.views++
+	return part, nil
 }
 
 // release closes a buffer object or a sub-buffer.
 func (m *memory) release() error {
 	c, parent := m.context, m.parent
-	switch {
-	case !c.guard.on, parent == nil && len(m.retired) == 0: // all its sub-buffers were closed before
+	if parent == nil && m.byOrigin == nil { // a buffer is closed after its views, so nobody is changing that
 		return c.api.ReleaseMemObject(m.buffer)
-	case parent == nil:
-		return errors.Join(c.guard.alone(func() error { return m.keepRetired(0) }), c.api.ReleaseMemObject(m.buffer))
 	}
-	return c.guard.alone(func() error {
+	c.guard.mu.Lock()
+	if parent == nil {
+		err := m.keepRetired(0)
+		c.guard.mu.Unlock() // freeing the memory waits for the device
+		return errors.Join(err, c.api.ReleaseMemObject(m.buffer))
+	}
+	defer c.guard.mu.Unlock()
+	if m.views--; m.views == 0 {
 		parent.retired = append(parent.retired, m)
-		return parent.keepRetired(mostRetired)
-	})
+	}
+	return parent.keepRetired(mostRetired)
 }
 
 // keepRetired releases all but the latest n.
 func (m *memory) keepRetired(n int) (err error) {
 	excess := max(0, len(m.retired)-n)
 	for _, part := range m.retired[:excess] {
+		delete(m.byOrigin, part.origin)
 		err = errors.Join(err, m.context.api.ReleaseMemObject(part.buffer))
 	}
 	m.retired = slices.Delete(m.retired, 0, excess)
