@@ -32,7 +32,7 @@ func (w *worker) transpose(dst, src matrix, rows, columns int, padded bool) {
 			}
 			w.call(&tickets[height-1][args.Tail], src.from(i, j*size).start, nil, dst.from(j, i*size).start, &args, func() kernel.Spec {
 				return kernel.Spec{Machine: w.machine, Job: kernel.Transpose, TileM: height, N: args.Tail, Padded: padded,
-					Fetch: kernel.Prefetch{A: knob("tpf", 256)}}
+					Fetch: kernel.Prefetch{A: 256}}
 			})
 			i += args.RowTiles * height
 		}
@@ -54,7 +54,7 @@ func (w *worker) packPanels(dst unsafe.Pointer, panel int, b matrix, transposed 
 		args.RowTiles = min(depth-l, max(1, bytesPerCall/(ceilDiv(columns, w.tileN)*panelRow)))
 		w.call(&w.panels, b.from(l, 0).start, nil, unsafe.Add(dst, l*panelRow), &args, func() kernel.Spec {
 			return kernel.Spec{Machine: w.machine, Job: kernel.Panels, TileN: w.tileN, N: w.work.n % w.tileN,
-				Fetch: kernel.Prefetch{A: knob("ppf", 4)}}
+				Fetch: kernel.Prefetch{A: 4}}
 		})
 	}
 }

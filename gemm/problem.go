@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/gosycl/gosycl/gemm/internal/kernel"
+	"github.com/gosycl/gosycl/gemm/internal/shape"
 )
 
 // problem is all that decides how a product is done.
@@ -67,6 +68,20 @@ func factor(x float64) form {
 		return form(kernel.Zero)
 	}
 	return form(kernel.Any)
+}
+
+// tidy replaces the leading dimension of a single row, which may be anything.
+func (p problem) tidy() problem {
+	tidy := func(m shape.Matrix) int {
+		if m.Rows == 1 {
+			return m.Columns
+		}
+		return m.LD
+	}
+	p.lda = tidy(shape.Stored(p.form.has(transA), p.m, p.k, p.lda))
+	p.ldb = tidy(shape.Stored(p.form.has(transB), p.k, p.n, p.ldb))
+	p.ldc = tidy(shape.Stored(false, p.m, p.n, p.ldc))
+	return p
 }
 
 // transposed returns the problem that computes the transpose of C, as op(B)ᵀ op(A)ᵀ.

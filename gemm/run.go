@@ -16,8 +16,8 @@ type operands struct{ a, b, c unsafe.Pointer }
 // region is a part of the C of a schedule's work. Its borders are those of tiles.
 type region struct{ top, bottom, left, right int }
 
-// cyclesPerThread is the least work that repays another thread.
-var cyclesPerThread = float64(knob("cpt", 10000))
+// cyclesPerThread is the least work that repays another thread, and cyclesPerRound another task for each.
+const cyclesPerThread, cyclesPerRound = 10e3, 1.5e6
 
 // run does a checked product or batch, on as many threads as it repays.
 func (s *schedule) run(o operands, set *settings) error {
@@ -100,12 +100,12 @@ func (t *tasks) divide(threads int) int {
 	p := t.work
 	rows, columns := ceilDiv(p.m, t.tileM), ceilDiv(p.n, t.tileN)
 	// A row of A or a column of B costs as much to fetch as so many elements of C do to compute.
-	fetchA, fetchB := float64(knob("fa", 16)), float64(knob("fb", 32))
+	fetchA, fetchB := 16.0, 32.0
 	if t.packA {
 		fetchA *= 3
 	}
 	// Long products are cut finer, so that a thread which is held up leaves its share to the others.
-	rounds := min(max(1, int(t.cycles/float64(threads)/float64(knob("round", 1500000)))), 4)
+	rounds := min(max(1, int(t.cycles/float64(threads)/cyclesPerRound)), 4)
 	wanted := ceilDiv(threads*rounds, t.groups)
 	best := math.Inf(1)
 	for down := 1; down <= min(rows, wanted); down++ {

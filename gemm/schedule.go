@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"cmp"
 	"fmt"
 	"sync/atomic"
 
@@ -73,7 +74,7 @@ func (s *schedule) sharedSpec(height int, at pass) kernel.Spec {
 		spec.K = s.work.k % spec.Step()
 	}
 	if s.job == kernel.Outer && (s.packB || s.work.form.has(packedB)) {
-		spec.LDB, spec.Padded = s.tileN*s.machine.Element, true
+		spec.LDB, spec.Padded = cmp.Or(s.panelN, s.tileN)*s.machine.Element, true
 	}
 	return spec
 }

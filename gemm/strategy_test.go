@@ -17,7 +17,7 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 	side := func() int { return int(math.Exp2(random.Float64() * []float64{5, 10, 24}[random.IntN(3)])) }
 	var buffer []byte
 	for i := range 30000 {
-		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l2: 256 << 10 << random.IntN(4)}
+		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l1: 32 << 10 << random.IntN(2), l2: 256 << 10 << random.IntN(4)}
 		f := []form{0, transA, transB, transA | transB, packedB, packedB | transA}[random.IntN(6)]
 		p := problem{m: side(), n: side(), k: side(), form: f | factors(2, float64(random.IntN(3)), 4<<random.IntN(2))}
 		stride := func(transposed bool, rows, columns int) int {

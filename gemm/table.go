@@ -73,7 +73,7 @@ type Usage struct {
 	Kernels, CodeBytes int
 	// ScratchBytes are mapped for packing: up to 4 MiB for each thread that has multiplied.
 	ScratchBytes int
-	// Helpers are the goroutines that share in large products. They end within a millisecond of the last one.
+	// Helpers are the goroutines that share in large products. They end about a millisecond after the last one.
 	Helpers int
 }
 

@@ -7,96 +7,93 @@ import (
 )
 
 // turnCost estimates a turn of a kernel's inner loop, in eighths of a cycle. Processors do two multiplications
-// and two loads in a cycle, and a sum is ready after four. The loads' own term breaks ties.
+// and two loads in a cycle, and a sum is ready after a little over four. The loads' own term breaks ties.
 func turnCost(products, loads int) int {
 	if products == 0 {
 		return 0
 	}
-	return 4*max(products, loads, 8) + loads
+	return 4*max(products, loads, 9) + loads
 }
 
-// tiledCost adds up a cost over the tiles of an m×n matrix.
-func tiledCost(m, n, tileM, tileN int, cost func(rows, columns int) int) float64 {
+// choice keeps the cheapest of the tiles that it is offered for an m×n matrix.
+type choice struct {
+	m, n         int
+	tileM, tileN int
+	total        float64
+}
+
+func newChoice(m, n int) choice { return choice{m: m, n: n, total: math.Inf(1)} }
+
+// offer tries a width with the greatest height, and with the height that shares the rows out evenly.
+func (c *choice) offer(mostRows, columns int, cost func(rows, columns int) int) {
 	row := func(rows int) float64 {
-		return float64(n/tileN)*float64(cost(rows, tileN)) + float64(cost(rows, n%tileN))
+		return float64(c.n/columns)*float64(cost(rows, columns)) + float64(cost(rows, c.n%columns))
 	}
-	return float64(m/tileM)*row(tileM) + row(m%tileM)
-}
-
-// cheapestRows returns the best height up to limit, of the limit and the one that shares the rows out evenly.
-func cheapestRows(m, n, limit, tileN int, cost func(rows, columns int) int) (int, float64) {
-	tallest, level := min(m, limit), even(m, limit, 1)
-	best := tiledCost(m, n, level, tileN, cost)
-	if tallest != level {
-		if other := tiledCost(m, n, tallest, tileN, cost); other < best {
-			return tallest, other
+	for _, rows := range [...]int{even(c.m, mostRows, 1), min(c.m, mostRows)} {
+		if total := float64(c.m/rows)*row(rows) + row(c.m%rows); total < c.total {
+			c.tileM, c.tileN, c.total = rows, columns, total
 		}
 	}
-	return level, best
 }
 
-// outerTile returns the tile for the Outer job. If B is far, in the second-level cache or beyond, its loads count double.
-func (s *strategy) outerTile(far bool) (tileM, tileN int) {
-	lanes := s.machine.Lanes()
-	if v := knob("tv", 0); v > 0 {
-		return min(s.work.m, knob("tm", 6)), v * lanes
+func (s *strategy) outerTile() (tileM, tileN int) {
+	c, lanes := newChoice(s.work.m, s.work.n), s.machine.Lanes()
+	for vectors := 1; vectors <= min(ceilDiv(c.n, lanes), s.machine.Registers()/8+4); vectors++ {
+		s.offerOuter(&c, vectors*lanes)
 	}
-	best := math.Inf(1)
-	for vectors := 1; vectors <= min(ceilDiv(s.work.n, lanes), s.machine.Registers()/8+4); vectors++ {
-		if rows, cost := s.outerRows(vectors*lanes, far); cost < best {
-			best, tileM, tileN = cost, rows, vectors*lanes
-		}
-	}
-	return tileM, tileN
+	return c.tileM, c.tileN
 }
 
-// outerRows returns the best height for tiles of a width, and the cost of the problem with it.
-func (s *strategy) outerRows(tileN int, far bool) (int, float64) {
-	machine, p := s.machine, &s.work
-	m, n, lanes := p.m, p.n, machine.Lanes()
-	limit := machine.OuterRows(tileN/lanes, false)
-	if tail := n % tileN; !s.packB && !p.form.has(packedB) && kernel.NeedsMask(tail%lanes) {
-		limit = min(limit, machine.OuterRows(ceilDiv(tail, lanes), true))
+// packedTile lets a few rows take several panels at once, which gives them enough sums and reads memory in
+// several streams.
+func (s *strategy) packedTile() (tileM, tileN int) {
+	c := newChoice(s.work.m, s.work.n)
+	for panels := min(kernel.MaxPanels, ceilDiv(c.n, s.panelN)); panels > 0; panels-- {
+		s.offerOuter(&c, panels*s.panelN)
 	}
-	switch {
-	case !p.form.has(transA) && p.lda*machine.Element%4096 == 0:
-		limit = min(limit, knob("ways", 6)) // the rows of A share a set of the cache
-	case !s.small:
-		limit = min(limit, kernel.MaxRows)
-	default:
-		limit = min(limit, knob("rows", 28))
-	}
-	return cheapestRows(m, n, limit, tileN, func(rows, columns int) int {
-		vectors := ceilDiv(columns, lanes)
-		loads := rows + vectors
-		if far {
-			loads += vectors
-		}
-		return turnCost(rows*vectors, loads)
-	})
+	return c.tileM, c.tileN
 }
 
 // panelWidth returns the columns in a panel of packed weights, which must suit any number of rows.
 func panelWidth(machine kernel.Machine, n int) int {
-	return min(roundUp(n, machine.Lanes()), knob("pv", 3)*machine.Lanes())
+	return min(roundUp(n, machine.Lanes()), 3*machine.Lanes())
 }
 
-// dotTile returns the tile for the Dot job. Its sums are gathered four at a time.
-func dotTile(machine kernel.Machine, m, n int) (tileM, tileN int) {
-	if v := knob("dn", 0); v > 0 {
-		return min(m, knob("dm", 6)), min(n, v)
+func (s *strategy) offerOuter(c *choice, tileN int) {
+	p, lanes := &s.work, s.machine.Lanes()
+	limit := s.machine.OuterRows(tileN/lanes, false)
+	if tail := p.n % tileN; !s.packB && !p.form.has(packedB) && kernel.NeedsMask(tail%lanes) {
+		limit = min(limit, s.machine.OuterRows(ceilDiv(tail, lanes), true))
 	}
-	best := math.Inf(1)
+	switch {
+	case !p.form.has(transA) && s.aliased(p.lda):
+		limit = min(limit, 8) // the ways of a set
+	case !s.small:
+		limit = min(limit, kernel.MaxRows)
+	case tileN > lanes:
+		limit = min(limit, 8) // a tile's stores then overlap the next one's arithmetic
+	}
+	weightOfB := 2 // it comes from the second-level cache or beyond
+	if s.small {
+		weightOfB = 1
+	}
+	c.offer(limit, tileN, func(rows, columns int) int {
+		vectors := ceilDiv(columns, lanes)
+		return turnCost(rows*vectors, rows+weightOfB*vectors)
+	})
+}
+
+// dotTile prefers four columns, since sums are gathered four at a time.
+func dotTile(machine kernel.Machine, m, n int) (tileM, tileN int) {
+	c := newChoice(m, n)
 	for _, columns := range [...]int{4, 8, 3, 5, 6, 2, 1, 7} {
-		if columns > n || columns > 5 && m > machine.DotRows(columns) && n > columns {
+		rows := machine.DotRows(columns)
+		if columns > n || columns > kernel.MaxStreamingColumns && m > rows && n > columns {
 			continue
 		}
-		rows, cost := cheapestRows(m, n, machine.DotRows(columns), columns, func(rows, columns int) int {
+		c.offer(rows, columns, func(rows, columns int) int {
 			return turnCost(rows*columns, rows+columns) + rows*ceilDiv(columns, 4)
 		})
-		if cost < best {
-			best, tileM, tileN = cost, rows, columns
-		}
 	}
-	return tileM, tileN
+	return c.tileM, c.tileN
 }

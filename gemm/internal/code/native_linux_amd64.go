@@ -32,5 +32,10 @@ func makeExecutable(pages []byte) error { return unix.Mprotect(pages, unix.PROT_
 // unmap cannot fail on a whole mapping.
 func unmap(mapping []byte) { _ = unix.Munmap(mapping) }
 
-// preferHugePages is only advice.
-func preferHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }
+// preferHugePages is only advice. The first page is taken now: that can last milliseconds, and a system call,
+// unlike a page fault, does not hold up the garbage collector.
+func preferHugePages(memory []byte) {
+	if unix.Madvise(memory, unix.MADV_HUGEPAGE) == nil {
+		_ = unix.Madvise(memory[:pageBytes], unix.MADV_POPULATE_WRITE)
+	}
+}

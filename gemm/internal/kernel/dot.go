@@ -3,13 +3,7 @@ package kernel
 import "github.com/gosycl/gosycl/gemm/internal/x86"
 
 // DotRows returns the most rows that a Dot tile of some columns can have.
-func (m Machine) DotRows(columns int) int {
-	rows := MaxRows
-	for rows*columns+max(min(rows, columns)+1, 3) > m.Registers() {
-		rows--
-	}
-	return rows
-}
+func (m Machine) DotRows(columns int) int { return min(m.mostRows(columns, false), MaxRows) }
 
 // dot emits the sums of a tile, with a register for each element. The tile's shape has no bearing on the result.
 func (g *generator) dot(rows, columns int) sums {

@@ -19,7 +19,7 @@ const (
 	// What moves in the inner loop.
 	regA0, regA1 = x86.R8, x86.R9
 	regB0, regB1 = x86.R11, x86.R12
-	regStream    = regB1 // so a Dot tile with a stream has at most rowsPerBase columns
+	regStream    = regB1
 	regTurns     = x86.RCX
 
 	regLDA, regLDA3, regLDB = x86.R13, x86.R14, x86.R15
@@ -69,7 +69,7 @@ func Generate(buffer []byte, spec Spec) []byte {
 		g.Mov(regLDA, argLDA)
 		g.Lea(regLDA3, x86.At(regLDA, 0).Indexed(regLDA, 2))
 	}
-	if g.LDB == 0 {
+	if g.LDB == 0 || g.Padded && g.LDB < g.TileN*g.Element {
 		g.Mov(regLDB, argLDB)
 	}
 	switch g.Job {

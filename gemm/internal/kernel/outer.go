@@ -4,14 +4,20 @@ import "github.com/gosycl/gosycl/gemm/internal/x86"
 
 // OuterRows returns the most rows that an Outer tile of some vectors can have, with or without a partial one.
 func (m Machine) OuterRows(vectors int, masked bool) int {
-	spare := vectors + 1 // a row of B and an element of A
-	if m.Vector == AVX2 {
-		if masked {
+	return m.mostRows(vectors, masked && m.Vector == AVX2)
+}
+
+// mostRows counts on the shorter side of a tile being held in registers while the other passes through one.
+func (m Machine) mostRows(columns int, maskRegister bool) int {
+	for rows := m.Registers() / columns; ; rows-- {
+		spare := min(rows, columns) + 1
+		if maskRegister {
 			spare++
 		}
-		spare = max(spare, 3) // what the epilogue needs
+		if rows*columns+max(spare, 3) <= m.Registers() { // the epilogue takes three
+			return rows
+		}
 	}
-	return (m.Registers() - spare) / vectors
 }
 
 // straightLine is the most multiplications that a tile of constant depth has without a loop.
@@ -23,7 +29,6 @@ func (g *generator) outer(rows, columns int) sums {
 	s := sums{rows: rows, rowBytes: columns * g.Element, pieceBytes: g.Vector, perPiece: 1}
 	vectors := s.pieces()
 	s.perRow, s.free = vectors, rows*vectors
-	firstB, elementA := s.free, s.free+vectors
 
 	var a cursor
 	if g.TransA {
@@ -34,6 +39,7 @@ func (g *generator) outer(rows, columns int) sums {
 		g.spread(&a, rows, g.LDA, regA1, regLDA, regLDA3)
 	}
 	b := g.walk(regB0, regTileB, g.ldb())
+	b.single = regLDB // the distance between panels, for a tile that is wider than one
 	if !g.Padded {
 		g.setMask(s.bytes(vectors-1), 0)
 	}
@@ -41,24 +47,44 @@ func (g *generator) outer(rows, columns int) sums {
 		g.zero(n)
 	}
 
+	loadB := func(into, piece int) {
+		bytes, offset := s.bytes(piece), piece*g.Vector
+		from := b.at(0).Plus(offset)
+		if g.Padded {
+			bytes, from = widthFor(bytes), b.at(offset/g.LDB).Plus(offset%g.LDB)
+		}
+		g.load(into, bytes, from)
+		if g.Fetch.B != 0 && offset%lineBytes == 0 {
+			g.Prefetch(x86.L1, from.Plus(g.Fetch.B))
+		}
+	}
 	term := func() {
-		s.inRow(0, func(piece, offset, bytes int) {
-			if g.Padded {
-				bytes = widthFor(bytes)
+		held, passing := s.free, s.free+min(rows, vectors)
+		switch {
+		case rows < vectors:
+			for row := range rows {
+				g.splat(held+row, g.Vector, a.at(row))
 			}
-			g.load(firstB+piece, bytes, b.at(0).Plus(offset))
-			if g.Fetch.B != 0 && offset%lineBytes == 0 {
-				g.Prefetch(x86.L1, b.at(0).Plus(offset+g.Fetch.B))
-			}
-		})
-		for row := range rows {
-			if vectors == 1 && g.Vector == AVX512 {
-				g.opMemory(g.fma, s.rowBytes, row, firstB, a.at(row).Broadcast())
-				continue
-			}
-			g.splat(elementA, s.bytes(0), a.at(row))
 			for piece := range vectors {
-				g.op(g.fma, s.bytes(piece), s.register(row, piece), firstB+piece, elementA)
+				loadB(passing, piece)
+				for row := range rows {
+					g.op(g.fma, s.bytes(piece), s.register(row, piece), passing, held+row)
+				}
+			}
+		case vectors == 1 && g.Vector == AVX512:
+			loadB(held, 0)
+			for row := range rows {
+				g.opMemory(g.fma, s.rowBytes, row, held, a.at(row).Broadcast())
+			}
+		default:
+			for piece := range vectors {
+				loadB(held+piece, piece)
+			}
+			for row := range rows {
+				g.splat(passing, s.bytes(0), a.at(row))
+				for piece := range vectors {
+					g.op(g.fma, s.bytes(piece), s.register(row, piece), held+piece, passing)
+				}
 			}
 		}
 		g.step(&a)

@@ -83,7 +83,7 @@ type Spec struct {
 	TransA bool
 	Detour Detour
 	// Padded says that the rows of Outer's B, or of Transpose's C, have room up to a whole vector. Reading it
-	// gives zeros.
+	// gives zeros. If the rows of B are shorter than a tile, it spans several panels, Args.LDB apart.
 	Padded bool
 	Fetch  Prefetch
 }
@@ -104,7 +104,7 @@ const (
 type Prefetch struct {
 	// C is fetched as a tile starts.
 	C bool
-	// A and B are how many bytes ahead of each load to fetch, or 0.
+	// A and B are how many bytes ahead of each load to fetch, or 0. For Panels, A is in rows.
 	A, B int
 	// Stream is how many lines to fetch in each turn of the inner loop, from where Args.Stream has got to.
 	Stream int
@@ -114,7 +114,7 @@ type Prefetch struct {
 // Spacing is the distance between the lines that one turn fetches of a stream.
 type Spacing uint8
 
-// The spacings. With rows, a turn fetches at most three lines.
+// The spacings.
 const (
 	Lines Spacing = iota
 	RowsOfA
@@ -128,15 +128,25 @@ type Stream struct {
 	Turn, Tile, Row int
 }
 
-// MaxRows bounds the rows that a tile addresses with a stride that is not a constant.
-const MaxRows = 2 * rowsPerBase
+// What the general-purpose registers can address.
+const (
+	// MaxRows bounds the rows of a tile whose stride is not a constant.
+	MaxRows = 2 * rowsPerBase
+	// MaxStreamingColumns bounds the columns of a Dot tile that has a stream.
+	MaxStreamingColumns = rowsPerBase
+	// MaxStreamRows bounds a stream across rows, and MaxPanels the panels of B in a tile.
+	MaxStreamRows, MaxPanels = 3, 3
+)
+
+// OuterStep is the depth of one turn of Outer's inner loop.
+const OuterStep = 4
 
 // Step returns the depth of one turn of the inner loop.
 func (s *Spec) Step() int {
 	if s.Job == Dot {
 		return s.Lanes()
 	}
-	return 4
+	return OuterStep
 }
 
 // ScratchBytes returns the memory that a kernel needs. It must be aligned to a vector.

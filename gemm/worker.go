@@ -129,7 +129,7 @@ func (w *worker) blockOfB(b matrix, l, j, depth, columns int) matrix {
 	panelRow := w.tileN * size
 	if p.form.has(packedB) {
 		w.args.Panel = p.k * panelRow
-		return matrix{unsafe.Add(b.start, j*p.k*size+l*panelRow), panelRow}
+		return matrix{unsafe.Add(b.start, (j*p.k+l*w.panelN)*size), p.k * w.panelN * size}
 	}
 	if p.form.has(transB) {
 		b = b.from(j, l*size)
@@ -157,7 +157,7 @@ func (w *worker) blockOfB(b matrix, l, j, depth, columns int) matrix {
 // tiles adds the product of two blocks to a region of C.
 func (w *worker) tiles(a, b, c matrix, r region, depth int, at pass) {
 	size, args := w.machine.Element, &w.args
-	step, rowOfA := 4, a.ld
+	step, rowOfA := kernel.OuterStep, a.ld
 	if w.job == kernel.Dot {
 		step = w.machine.Lanes()
 	} else if w.work.form.has(transA) && !w.packA {
@@ -197,7 +197,7 @@ func (w *worker) aimStream(rowA unsafe.Pointer, b matrix, row int) {
 	tiles := args.ColumnTiles + min(args.Tail, 1)
 	switch w.prefetch.Across {
 	case kernel.RowsOfA: // the next row of tiles
-		turn := 4 * w.machine.Element
+		turn := kernel.OuterStep * w.machine.Element
 		if w.job == kernel.Dot {
 			turn = w.machine.Vector
 		}
@@ -211,7 +211,7 @@ func (w *worker) aimStream(rowA unsafe.Pointer, b matrix, row int) {
 			Turn:  w.machine.Vector, Tile: lines*b.ld - w.machine.Vector*args.Turns,
 		}
 	case kernel.Lines: // the next panel, some for each row of tiles
-		turn := ceilDiv(4*b.ld, ceilDiv(w.work.m, w.tileM))
+		turn := ceilDiv(kernel.OuterStep*w.tileN*w.machine.Element, ceilDiv(w.work.m, w.tileM))
 		args.Stream = kernel.Stream{Start: uintptr(b.start) + uintptr(args.Panel+row*turn*args.Turns), Turn: turn}
 	}
 }

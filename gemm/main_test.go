@@ -1,0 +1,10 @@
+package gemm_test
+
+import (
+	"testing"
+
+	"github.com/gosycl/gosycl/gemm"
+	"github.com/gosycl/gosycl/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m, gemm.Release) }
