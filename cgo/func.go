@@ -3,8 +3,6 @@ package cgo
 import (
 	"errors"
 	"fmt"
-
-	"github.com/gosycl/gosycl/internal/own"
 )
 
 // Func is a C function that takes and returns integers and pointers.
@@ -13,7 +11,7 @@ import (
 // on the heap and stays alive for the call. Memory that the callee keeps must be pinned as well. Of a
 // result narrower than 64 bits, only the low bits mean anything.
 type Func struct {
-	library *own.Handle
+	library *Library
 	name    string
 	address uintptr
 }
@@ -65,11 +63,16 @@ func (f *Func) call(c *frame) (uintptr, error) {
 	if f.address == 0 {
 		return 0, fmt.Errorf("the library lacks %s: %w", f.name, errors.ErrUnsupported)
 	}
-	if err := f.library.Acquire(); err != nil {
-		return 0, fmt.Errorf("%s: %w", f.name, err)
+	counted := !f.library.kept.Load()
+	if counted {
+		if err := f.library.handle.Acquire(); err != nil {
+			return 0, fmt.Errorf("%s: %w", f.name, err)
+		}
 	}
 	c.address = f.address
 	invoke(c)
-	f.library.Done()
+	if counted {
+		f.library.handle.Done()
+	}
 	return c.result, nil
 }

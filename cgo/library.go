@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gosycl/gosycl/internal/own"
 )
@@ -48,6 +49,7 @@ type Library struct {
 	native   uintptr
 	path     string
 	unloaded chan struct{}
+	kept     atomic.Bool
 }
 
 // NotFoundError lists the places where a library was looked for. It matches ErrUnavailable.
@@ -146,15 +148,26 @@ func (l *Library) Bind(symbols ...Symbol) error {
 // FuncAt returns the function at an address that the library handed out, as for an extension. Address 0
 // gives a function that is not available.
 func (l *Library) FuncAt(name string, address uintptr) Func {
-	return Func{library: l.handle, name: name, address: address}
+	return Func{library: l, name: name, address: address}
 }
 
 // Path returns the file that was loaded, with links unresolved.
 func (l *Library) Path() string { return l.path }
 
+// Keep makes Close do nothing from now on, for a Resident library that serves until the process ends. Calls then
+// need not be counted, which is what they spend on sharing a cache line between threads. It must not race with Close.
+func (l *Library) Keep() {
+	if l.handle.Acquire() == nil {
+		l.kept.Store(true)
+	}
+}
+
 // Close waits for the calls in flight and drops the reference. Later calls into the library through it
 // return ErrClosed. Close is idempotent.
 func (l *Library) Close() error {
+	if l.kept.Load() {
+		return nil
+	}
 	err := l.handle.Close()
 	<-l.unloaded
 	return err

@@ -67,6 +67,17 @@ func TestResidentLibraryIsMappedOnce(t *testing.T) {
 	assert.Equal(t, mappings[0], mappings[2])
 }
 
+func TestKeptLibraryOutlivesClose(t *testing.T) {
+	spec, _ := fixture(t, "libkept.so.1")
+	spec.Resident = true
+	lib, weigh := bind(t, spec, "weigh")
+	lib.Keep()
+	require.NoError(t, lib.Close())
+	r, err := weigh.Call(1)
+	require.NoError(t, err)
+	assert.EqualValues(t, 1<<60, r)
+}
+
 func TestFailedBindingUnloads(t *testing.T) {
 	spec, path := fixture(t, "libfixture.so.1")
 	var present, absent cgo.Func

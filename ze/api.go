@@ -35,6 +35,9 @@ func Open() (*API, error) {
 // Path returns the loader's file.
 func (a *API) Path() string { return a.library.Path() }
 
+// Keep makes the API serve until the process ends, which makes its calls quicker. Close then does nothing.
+func (a *API) Keep() { a.library.Keep() }
+
 // Close waits for the calls in flight. Later calls return [cgo.ErrClosed]. The loader and the drivers
 // stay mapped. Close is idempotent.
 func (a *API) Close() error { return a.library.Close() }

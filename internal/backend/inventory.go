@@ -6,9 +6,9 @@ import (
 )
 
 // Inventory keeps a loader and its devices for the life of the process, as the loader keeps its drivers.
-type Inventory[API any] struct {
+type Inventory[API interface{ Keep() }] struct {
 	mu      sync.Mutex
-	api     *API
+	api     API
 	known   map[uintptr]Device
 	devices []Device
 	// complete is set once every driver has answered. Until then each call asks again.
@@ -20,17 +20,18 @@ type Found func(handle uintptr, describe func() (Device, error))
 
 // Devices opens the loader if need be, and returns the devices that list finds. A driver or device that fails
 // costs only itself: the others come back beside the error.
-func (v *Inventory[API]) Devices(open func() (*API, error), list func(*API, Found) error) ([]Device, error) {
+func (v *Inventory[API]) Devices(open func() (API, error), list func(API, Found) error) ([]Device, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.complete {
 		return v.devices, nil
 	}
-	if v.api == nil {
+	if v.known == nil {
 		api, err := open()
 		if err != nil {
 			return nil, err
 		}
+		api.Keep()
 		v.api, v.known = api, map[uintptr]Device{}
 	}
 	var failures []error

@@ -42,8 +42,6 @@ type Command struct {
 	// Generated is the source of the kernel, if package kernelgen wrote it.
 	Generated *kernelgen.Kernel
 
-	// attended promises a call of attend on the command's event.
-	attended bool
 	// hidden keeps the runtime's own commands out of traces.
 	hidden bool
 	// pipeline is the transfer that a barrier ends and stands for.

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/gosycl/gosycl/internal/backend"
 	"github.com/gosycl/gosycl/internal/own"
@@ -31,8 +28,6 @@ type Event struct {
 	record *Record
 	// pipeline is the transfer whose outcome and times the event reports, until it has ended.
 	pipeline *pipeline
-	// unwatched says that its queue's events are left to the first caller of stay.
-	unwatched atomic.Bool
 
 	overtake, finish sync.Once
 	done             chan struct{}
@@ -61,7 +56,7 @@ func (q *Queue) count(native backend.Event, c *Command, pinned *runtime.Pinner) 
 	if q.trace != nil {
 		e.record = c.record()
 	}
-	q.pending.add(e, c.attended)
+	q.pending.add(e)
 	return e
 }
 
@@ -70,6 +65,8 @@ func (e *Event) Done() <-chan struct{} {
 	if e.covers == 0 {
 		// The queue watches its events in order, and this one may overtake those before it.
 		e.overtake.Do(func() { go e.watch() })
+	} else {
+		e.queue.pending.start()
 	}
 	return e.done
 }
@@ -84,46 +81,6 @@ func (e *Event) over() bool {
 	}
 }
 
-// attend is Wait for the maker of an attended command.
-func (e *Event) attend(ctx context.Context) error {
-	e.stay(ctx)
-	return e.Wait(ctx)
-}
-
-// stay watches an unwatched event on the caller's goroutine, since waking another and being woken by it takes
-// longer than a short command. If ctx could end the wait, it only polls for a while, and not on a device that
-// needs the processor itself.
-func (e *Event) stay(ctx context.Context) {
-	if !e.unwatched.CompareAndSwap(true, false) {
-		return
-	}
-	if ctx.Done() == nil {
-		e.watch()
-	} else if e.queue.Context.discrete() {
-		e.spin()
-	}
-	e.queue.pending.resume(e)
-}
-
-// spin ends the event if that takes only a moment.
-func (e *Event) spin() {
-	const moment = 300 * time.Microsecond
-	select {
-	case blockers <- struct{}{}:
-	default:
-		return
-	}
-	var done bool
-	var err error
-	for began := time.Now(); !done && time.Since(began) < moment; {
-		done, err = e.poll()
-	}
-	<-blockers
-	if done {
-		e.finish.Do(func() { e.end(err) })
-	}
-}
-
 // poll asks the driver whether the command has ended, and how.
 func (e *Event) poll() (bool, error) {
 	if !e.object.TryRetain() {
@@ -135,6 +92,9 @@ func (e *Event) poll() (bool, error) {
 
 // await returns an error only if ctx ends first.
 func (e *Event) await(ctx context.Context) error {
+	if !e.over() {
+		e.queue.pending.attend(ctx, e)
+	}
 	if e.over() {
 		return nil
 	}
@@ -218,78 +178,4 @@ func (e *Event) end(err error) {
 		f()
 	}
 	close(e.done)
-}
-
-// pendingEvents are a queue's events that have not ended. One goroutine watches them in order for as
-// long as there are any, however many goroutines wait.
-type pendingEvents struct {
-	mu       sync.Mutex
-	events   []*Event
-	watching bool
-}
-
-func (p *pendingEvents) add(e *Event, attended bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if attended && !p.watching {
-		p.watching = true
-		e.unwatched.Store(true)
-		return
-	}
-	p.events = append(p.events, e)
-	if !p.watching {
-		p.watching = true
-		go p.watch()
-	}
-}
-
-// resume takes the watch back from whoever stayed with e.
-func (p *pendingEvents) resume(e *Event) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !e.over() {
-		p.events = slices.Insert(p.events, 0, e)
-	}
-	if p.watching = len(p.events) > 0; p.watching {
-		go p.watch()
-	}
-}
-
-func (p *pendingEvents) watch() {
-	for {
-		p.mu.Lock()
-		events := p.events
-		p.events, p.watching = nil, len(events) > 0
-		p.mu.Unlock()
-		if len(events) == 0 {
-			return
-		}
-		for i, e := range events {
-			e.watch()
-			events[i] = nil
-		}
-	}
-}
-
-// blockers bounds the OS threads that wait inside drivers. Blocking there notices the end soonest; whoever
-// finds no room polls instead.
-var blockers = make(chan struct{}, 16)
-
-func waitFor(native backend.Event) error {
-	const shortest, longest = 50 * time.Microsecond, 5 * time.Millisecond
-	for pause := shortest; ; pause = min(pause+pause/4, longest) {
-		var done bool
-		var err error
-		select {
-		case blockers <- struct{}{}:
-			done, err = native.Wait()
-			<-blockers
-		default:
-			done, err = native.Poll()
-		}
-		if done {
-			return err
-		}
-		time.Sleep(pause)
-	}
 }

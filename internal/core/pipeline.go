@@ -90,7 +90,7 @@ func (p *pipeline) runNow(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer p.workers.Wait()
 	defer stop()
-	e, err := p.run(ctx, nil, true, func(g *gate) error {
+	e, err := p.run(ctx, nil, func(g *gate) error {
 		open := make(chan struct{})
 		g.whenOpen(func() { close(open) })
 		for !g.isOpen() && ctx.Err() == nil {
@@ -106,14 +106,14 @@ func (p *pipeline) runNow(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return e.attend(ctx)
+	return e.Wait(ctx)
 }
 
 // runLater has the driver wait for the gates.
 func (p *pipeline) runLater(after []*Event) (*Event, error) {
 	q := p.queue
 	ctx, stop := context.WithCancel(context.Background())
-	e, err := p.run(ctx, after, false, func(g *gate) error {
+	e, err := p.run(ctx, after, func(g *gate) error {
 		if g.isOpen() {
 			return nil
 		}
@@ -139,7 +139,7 @@ func (p *pipeline) runLater(after []*Event) (*Event, error) {
 }
 
 // run queues the transfer. No command that it queues after a call of pass starts before that gate has opened.
-func (p *pipeline) run(ctx context.Context, after []*Event, attended bool, pass func(*gate) error) (*Event, error) {
+func (p *pipeline) run(ctx context.Context, after []*Event, pass func(*gate) error) (*Event, error) {
 	q, r := p.queue, p.ring
 	for range min(q.Context.staging.Workers, cap(p.pieces)) {
 		r.Retain()
@@ -152,7 +152,7 @@ func (p *pipeline) run(ctx context.Context, after []*Event, attended bool, pass 
 	close(p.pieces)
 	var e *Event
 	if err == nil {
-		e, err = q.run(ctx, &Command{Op: OpBarrier, attended: attended, pipeline: p}, nil, true)
+		e, err = q.run(ctx, &Command{Op: OpBarrier, pipeline: p}, nil, true)
 	}
 	if err != nil {
 		own.Log(whenIdle([]*Queue{q}, r.Release))

@@ -69,8 +69,7 @@ func (q *Queue) Wait(ctx context.Context) error {
 		return ErrRecording
 	}
 	var err error
-	if fence := q.fenceFor(true); fence != nil {
-		fence.stay(ctx)
+	if fence := q.fence(); fence != nil {
 		if err := fence.await(ctx); err != nil {
 			return err
 		}
@@ -84,10 +83,7 @@ func (q *Queue) Wait(ctx context.Context) error {
 
 // fence returns an event that completes after all the work submitted so far, or nil if that has ended.
 // It needs no reference to q: dropping the last one makes a fence, which every later call finds.
-func (q *Queue) fence() *Event { return q.fenceFor(false) }
-
-// fenceFor is fence for a caller who may promise to stay with the event.
-func (q *Queue) fenceFor(attended bool) *Event {
+func (q *Queue) fence() *Event {
 	if q.idle() {
 		return nil
 	}
@@ -111,7 +107,7 @@ func (q *Queue) fenceFor(attended bool) *Event {
 		// A driver that is out of resources can still wait, and waiting is what gives them back.
 		marker = finishing{q.native}
 	}
-	return q.count(marker, &Command{Op: OpBarrier, attended: attended}, nil)
+	return q.count(marker, &Command{Op: OpBarrier}, nil)
 }
 
 // upToDate returns the tail if no command has followed it. q.mu is held.

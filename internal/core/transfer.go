@@ -85,7 +85,6 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 			return err
 		}
 	}
-	c.attended = true
 	if s := q.Context.staging; q.stages(c) {
 		switch size := len(c.Host); {
 		case size >= s.Pipeline:
@@ -102,7 +101,7 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 	if err != nil {
 		return err
 	}
-	return e.attend(ctx)
+	return e.Wait(ctx)
 }
 
 // transferLater queues a write or read, and does not wait for the device.
@@ -165,7 +164,7 @@ func (q *Queue) bounce(ctx context.Context, c Command, r *ring) error {
 	if err != nil {
 		return err
 	}
-	if err := e.attend(ctx); err != nil {
+	if err := e.Wait(ctx); err != nil {
 		r.Retain()
 		e.afterwards(r.Drop)
 		return err

@@ -21,7 +21,7 @@ var conditions = backend.Conditions{
 
 const intel = 0x8086
 
-var inventory backend.Inventory[ze.API]
+var inventory backend.Inventory[*ze.API]
 
 // Devices returns the GPUs of every driver, with the errors of those that failed.
 func Devices() ([]backend.Device, error) {

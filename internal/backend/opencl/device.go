@@ -21,7 +21,7 @@ var conditions = backend.Conditions{
 	ocl.ErrProfilingInfoNotAvailable:  errors.ErrUnsupported,
 }
 
-var inventory backend.Inventory[ocl.API]
+var inventory backend.Inventory[*ocl.API]
 
 // Devices returns the devices of every platform, with the errors of those that failed.
 func Devices() ([]backend.Device, error) {
@@ -46,7 +46,10 @@ type device struct {
 	api *ocl.API
 	id  ocl.Device
 	// usm is nil on a device whose memory is buffer objects.
-	usm        *ocl.USM
+	usm *ocl.USM
+	// wrapsUSM puts a buffer object over each allocation. Intel's CPU runtime 2025.3 launches with those in
+	// two thirds of the time, and they are the very same bytes, so that views can still be pointers.
+	wrapsUSM   bool
 	info       backend.Info
 	queueFlags ocl.CommandQueueProperties
 	subDevices []backend.Device
@@ -128,6 +131,7 @@ func newDevice(api *ocl.API, platform ocl.Platform, id ocl.Device) (*device, err
 		d.usm, err = api.USM(platform)
 		p.keep(err)
 		d.info.ViewAlignment = 1
+		d.wrapsUSM = d.info.Type == backend.CPU && strings.HasPrefix(platformName, "Intel")
 		d.info.HostMemory = has(ocl.DeviceHostMemCapabilitiesINTEL)
 		d.info.SharedMemory = has(ocl.DeviceSingleDeviceSharedMemCapabilitiesINTEL)
 	}

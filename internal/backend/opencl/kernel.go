@@ -61,7 +61,7 @@ func (k *kernel) SetMemory(index int, arg backend.Memory) error {
 	switch m, _ := arg.(*memory); {
 	case m == nil:
 		return k.set(index, handleSize, nil)
-	case m.pointer != nil:
+	case m.buffer == 0:
 		return conditions.Name(k.usm.SetKernelArgMemPointerINTEL(k.handle, uint32(index), m.pointer))
 	default:
 		return k.set(index, handleSize, unsafe.Pointer(&m.buffer))

@@ -1,14 +1,16 @@
 package opencl
 
 import (
+	"errors"
 	"unsafe"
 
 	"github.com/gosycl/gosycl/cgo"
 	"github.com/gosycl/gosycl/internal/backend"
+	"github.com/gosycl/gosycl/internal/own"
 	"github.com/gosycl/gosycl/ocl"
 )
 
-// memory is a USM pointer on a device that has USM, and a buffer object on any other.
+// memory is a USM pointer on a device that has USM, and a buffer object on any other. See also wrapsUSM.
 type memory struct {
 	context *clContext
 	pointer unsafe.Pointer
@@ -22,17 +24,26 @@ type memory struct {
 
 func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, error) {
 	m := &memory{context: c, size: size}
+	var alignment uint32 // the driver's choice
+	if c.wrapsUSM {
+		alignment = uint32(c.info.Alignment) // or the buffer object would be a copy
+	}
 	var err error
 	switch {
 	case c.usm == nil:
 		m.buffer, err = c.api.CreateBuffer(c.handle, ocl.MemReadWrite, uintptr(size), nil)
 	case kind == backend.HostMemory:
-		m.pointer, err = c.usm.HostMemAllocINTEL(c.handle, nil, uintptr(size), 0)
+		m.pointer, err = c.usm.HostMemAllocINTEL(c.handle, nil, uintptr(size), alignment)
 	case kind == backend.SharedMemory:
 		// Intel's GPU driver may install its handler for migrations here.
-		cgo.GuardSignals(func() { m.pointer, err = c.usm.SharedMemAllocINTEL(c.handle, c.id, nil, uintptr(size), 0) })
+		cgo.GuardSignals(func() { m.pointer, err = c.usm.SharedMemAllocINTEL(c.handle, c.id, nil, uintptr(size), alignment) })
 	default:
-		m.pointer, err = c.usm.DeviceMemAllocINTEL(c.handle, c.id, nil, uintptr(size), 0)
+		m.pointer, err = c.usm.DeviceMemAllocINTEL(c.handle, c.id, nil, uintptr(size), alignment)
+	}
+	if err == nil && c.wrapsUSM {
+		if m.buffer, err = c.api.CreateBuffer(c.handle, ocl.MemReadWrite|ocl.MemUseHostPtr, uintptr(size), m.pointer); err != nil {
+			own.Log(m.Close())
+		}
 	}
 	if err != nil {
 		return nil, conditions.Name(err)
@@ -60,14 +71,18 @@ func (m *memory) Close() error {
 	if m.shared {
 		m.context.shared.Add(-1)
 	}
-	switch {
-	case m.borrowed:
-		return nil
-	case m.pointer != nil:
-		return conditions.Name(m.context.usm.MemFreeINTEL(m.context.handle, m.pointer))
+	var err error
+	if m.buffer != 0 {
+		err = m.release()
 	}
-	return conditions.Name(m.release())
+	if m.pointer != nil && !m.borrowed {
+		err = errors.Join(err, m.context.usm.MemFreeINTEL(m.context.handle, m.pointer))
+	}
+	return conditions.Name(err)
 }
+
+// byPointer reports whether copies and fills take USM pointers, not buffer objects.
+func (d *device) byPointer() bool { return d.usm != nil && !d.wrapsUSM }
 
 func address(s backend.Span) unsafe.Pointer { return unsafe.Add(s.Memory.(*memory).pointer, s.Offset) }
 func buffer(s backend.Span) ocl.Mem         { return s.Memory.(*memory).buffer }

@@ -14,6 +14,8 @@ type queue struct {
 	handle ocl.CommandQueue
 	flags  ocl.CommandQueueProperties
 	clock  clock
+	// wave, if it is set, orders the commands instead of their Sync.
+	wave *waves
 
 	// What the driver's calls point to lives here, so that they allocate nothing.
 	global, local [3]uintptr
@@ -38,6 +40,10 @@ func (c *clContext) NewQueue(options backend.QueueOptions) (backend.Queue, error
 
 // order returns the last three arguments of an enqueue call.
 func (q *queue) order(s backend.Sync) (n uint32, waits, signal *ocl.Event) {
+	if q.wave != nil {
+		n, waits = q.wave.previous()
+		return n, waits, &q.signal
+	}
 	q.waits, q.signal = q.waits[:0], 0
 	for _, e := range s.After {
 		q.waits = append(q.waits, e.(*event).handle)
@@ -56,6 +62,9 @@ func (q *queue) queued(err error) (backend.Event, error) {
 	if q.shared.Load() > 0 && q.info.Type == backend.GPU {
 		backend.MendFaultHandler()
 	}
+	if q.wave != nil {
+		return q.wave.added(err)
+	}
 	if err != nil || q.signal == 0 {
 		return nil, conditions.Name(err)
 	}
@@ -67,14 +76,19 @@ func (q *queue) queued(err error) (backend.Event, error) {
 	return &event{api: q.api, handle: q.signal}, nil
 }
 
-func (q *queue) Launch(k backend.Kernel, r backend.Range, s backend.Sync) (backend.Event, error) {
+// sizes puts a range into arrays, and returns the pointer to pass for its local size.
+func sizes(r backend.Range, global, local *[3]uintptr) *uintptr {
 	for i := range r.Dims {
-		q.global[i], q.local[i] = uintptr(r.Global[i]), uintptr(r.Local[i])
+		global[i], local[i] = uintptr(r.Global[i]), uintptr(r.Local[i])
 	}
-	var local *uintptr
-	if r.Local[0] != 0 {
-		local = &q.local[0]
+	if r.Local[0] == 0 {
+		return nil
 	}
+	return &local[0]
+}
+
+func (q *queue) Launch(k backend.Kernel, r backend.Range, s backend.Sync) (backend.Event, error) {
+	local := sizes(r, &q.global, &q.local)
 	n, waits, signal := q.order(s)
 	q.guard.enter()
 	err := q.api.EnqueueNDRangeKernel(q.handle, k.(*kernel).handle, uint32(r.Dims), nil, &q.global[0], local, n, waits, signal)
@@ -91,7 +105,7 @@ func (q *queue) Write(dst backend.Span, src []byte, s backend.Sync) (backend.Eve
 	q.guard.enter()
 	defer q.guard.leave()
 	host := unsafe.Pointer(&src[0])
-	if q.usm != nil {
+	if q.byPointer() {
 		return q.memcpy(address(dst), host, dst.Size, s)
 	}
 	n, waits, signal := q.order(s)
@@ -100,7 +114,7 @@ func (q *queue) Write(dst backend.Span, src []byte, s backend.Sync) (backend.Eve
 
 func (q *queue) Read(dst []byte, src backend.Span, s backend.Sync) (backend.Event, error) {
 	host := unsafe.Pointer(&dst[0])
-	if q.usm != nil {
+	if q.byPointer() {
 		return q.memcpy(host, address(src), src.Size, s)
 	}
 	n, waits, signal := q.order(s)
@@ -110,7 +124,7 @@ func (q *queue) Read(dst []byte, src backend.Span, s backend.Sync) (backend.Even
 func (q *queue) Copy(dst, src backend.Span, s backend.Sync) (backend.Event, error) {
 	q.guard.enter()
 	defer q.guard.leave()
-	if q.usm != nil {
+	if q.byPointer() {
 		return q.memcpy(address(dst), address(src), dst.Size, s)
 	}
 	n, waits, signal := q.order(s)
@@ -122,7 +136,7 @@ func (q *queue) Fill(dst backend.Span, pattern []byte, s backend.Sync) (backend.
 	defer q.guard.leave()
 	value, size := unsafe.Pointer(&pattern[0]), uintptr(len(pattern))
 	n, waits, signal := q.order(s)
-	if q.usm != nil {
+	if q.byPointer() {
 		return q.queued(q.usm.EnqueueMemFillINTEL(q.handle, address(dst), value, size, uintptr(dst.Size), n, waits, signal))
 	}
 	return q.queued(q.api.EnqueueFillBuffer(q.handle, buffer(dst), value, size, uintptr(dst.Offset), uintptr(dst.Size), n, waits, signal))

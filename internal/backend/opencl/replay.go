@@ -53,7 +53,7 @@ func (c *clContext) Records() (launches, copiesAndFills bool) {
 	launches = slices.ContainsFunc(extensions, func(e ocl.NameVersion) bool {
 		return cgo.GoString(&e.Name[0]) == ocl.KHRCommandBufferExtensionName && slices.Contains(verifiedVersions, e.Version)
 	})
-	return launches, launches && c.usm == nil
+	return launches, launches && !c.byPointer()
 }
 
 // recording is a command buffer.
