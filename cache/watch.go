@@ -7,9 +7,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // tick exceeds the time by which Linux's file timestamps lag its clock: one timer interrupt, 10 ms at most.
@@ -54,13 +57,18 @@ func (r *recorder) record(read, tried []string) (*snapshot, error) {
 			present = append(present, path)
 		}
 	}
-	s := new(snapshot)
-	for _, path := range sortedSet(present) {
-		f, err := readFile(path)
-		if err != nil {
-			return nil, err
-		}
-		s.files = append(s.files, f)
+	present = sortedSet(present)
+	s := &snapshot{files: make([]file, len(present))}
+	var readers errgroup.Group
+	readers.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	for i, path := range present {
+		readers.Go(func() (err error) {
+			s.files[i], err = readFile(path)
+			return err
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		return nil, err
 	}
 	// Only now, so that it vouches for what was just read as well.
 	for _, f := range s.files {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/gosycl/gosycl/abi"
@@ -85,9 +85,9 @@ func (c *Compiler) Compile(ctx context.Context, src Source) (*Program, error) {
 	withLibraries := q
 	withLibraries.Flags = slices.Concat(in.linkFlags(), q.Flags)
 
-	// Loading Intel's device libraries would double the time of a lean source, and few sources need them.
-	// Beside <sycl/sycl.hpp> they cost nothing, whereas a second compile would.
-	if strings.Contains(src.Text, "sycl/sycl.hpp") {
+	// Loading Intel's device libraries takes 80 ms, and few sources need them. One that does without showing it
+	// is compiled twice.
+	if likelyNeedsLibraries.MatchString(src.Text) {
 		q = withLibraries
 	}
 	p, err := c.compile(ctx, src, q)
@@ -116,3 +116,5 @@ func (c *Compiler) compile(ctx context.Context, src Source, q native.Request) (*
 	}
 	return p, nil
 }
+
+var likelyNeedsLibraries = regexp.MustCompile(`complex|bfloat16|intel(::|/)math`)
