@@ -157,9 +157,7 @@ func (l *Library) Path() string { return l.path }
 // Keep makes Close do nothing from now on, for a Resident library that serves until the process ends. Calls then
 // need not be counted, which is what they spend on sharing a cache line between threads. It must not race with Close.
 func (l *Library) Keep() {
-	if l.handle.Acquire() == nil {
-		l.kept.Store(true)
-	}
+	l.kept.Store(l.handle.Keep())
 }
 
 // Close waits for the calls in flight and drops the reference. Later calls into the library through it

@@ -123,14 +123,20 @@ func (s *strategy) blockPacked(far bool) {
 func (s *strategy) blockFewRows(cpu processor) {
 	s.tileM, s.tileN = s.outerTile()
 	s.narrowStrip(cpu)
-	s.cut(32, 32<<10)
+	depth := 32
+	if s.work.k <= 2*depth {
+		depth = s.work.k // a second pass over C would cost more
+	}
+	s.cut(depth, 32<<10)
 	s.prefetch.B = 256
 }
 
 func (s *strategy) blockLarge(cpu processor) {
 	const depth = 512
 	p, near := &s.work, float64(cpu.l2/4)
-	s.packA = s.rereadsSparseA() || p.form.has(transA) && s.bytes(p.m, min(p.k, depth)) > near
+	// Few rows of a transposed A stay in the first-level cache and the TLB, wherever they are.
+	few := p.k <= 96 && !s.aliased(p.lda)
+	s.packA = !few && (s.rereadsSparseA() || p.form.has(transA) && s.bytes(p.m, min(p.k, depth)) > near)
 	s.tileM, s.tileN = s.outerTile()
 	if s.swapped {
 		s.narrowStrip(cpu)
@@ -140,6 +146,9 @@ func (s *strategy) blockLarge(cpu processor) {
 	s.prefetch.C = s.bytes(p.m, max(p.ldc, p.k)) > near
 	if (s.packA || !p.form.has(transA)) && s.bytes(p.m, s.blockK) > 2*near {
 		s.prefetch.Stream, s.prefetch.Across = min(kernel.MaxStreamRows, ceilDiv(s.tileM, s.blockN/s.tileN)), kernel.RowsOfA
+	}
+	if p.form.has(transA) && !s.packA && s.bytes(p.m, p.k) > near {
+		s.prefetch.A = 128
 	}
 	if s.packA {
 		room := scratchA

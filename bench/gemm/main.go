@@ -182,7 +182,7 @@ func runAll[T float](b *bench) (all []series, notes []string, err error) {
 			fmt.Printf("\n%v", s.details())
 		}
 	}
-	measurements := map[string]func(*bench) (string, error){"peak": besidePeak[T], "first": firstCall[T]}
+	measurements := map[string]func(*bench) (string, error){"peak": besidePeak[T], "first": firstCall[T], "batch": besideCalls[T]}
 	if sizeOf[T]() == 8 {
 		measurements["gonum"] = besideGonum
 	}

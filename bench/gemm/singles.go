@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ import (
 )
 
 // singles are the measurements that are not a race over a class of shapes.
-var singles = []string{"peak", "gonum", "first"}
+var singles = []string{"peak", "gonum", "first", "batch"}
 
 // besidePeak sets one thread at 1024³ beside a loop of nothing but FMAs.
 func besidePeak[T float](b *bench) (string, error) {
@@ -114,6 +115,33 @@ func firstCall[T float](b *bench) (string, error) {
 		lines = append(lines, fmt.Sprintf("%s shapes %d µs (worst %d)", c.name, extra[len(extra)/2].Microseconds(), slices.Max(extra).Microseconds()))
 	}
 	return fmt.Sprintf("%T, median extra time of a first call: %s", T(0), strings.Join(lines, ", ")), nil
+}
+
+// besideCalls times a Batch of small products beside as many single calls, which the class small sets beside the peers.
+func besideCalls[T float](b *bench) (string, error) {
+	const n, count = 12, 2000
+	x, c := slices.Repeat([]T{0.5}, n*n*count), make([]T, n*n*count)
+	single, err1 := gemm.NewPlan[T](gemm.NoTrans, gemm.NoTrans, n, n, n, 1, n, n, 0, n)
+	batch, err2 := gemm.NewPlan[T](gemm.NoTrans, gemm.NoTrans, n, n, n, 1, n, n, 0, n, gemm.Batch(count, n*n, n*n, n*n), gemm.Threads(1))
+	if err := errors.Join(err1, err2); err != nil {
+		return "", err
+	}
+	seconds, err := measure.Best(5*b.budget, measure.Timed(func(calls int) (err error) {
+		for ; calls > 0 && err == nil; calls-- {
+			err = batch.Run(x, x, c)
+		}
+		return err
+	}), measure.Timed(func(calls int) (err error) {
+		for i := 0; i < calls*count && err == nil; i++ {
+			at := i % count * n * n
+			err = single.Run(x[at:], x[at:], c[at:])
+		}
+		return err
+	}))
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%T, %d products of %d³ on one thread: %.0f ns each as a batch, %.0f ns one by one", T(0), count, n, seconds[0]*1e9/count, seconds[1]*1e9/count), nil
 }
 
 // warmOther does a product in the type that is not T.

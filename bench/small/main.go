@@ -115,6 +115,14 @@ func compare(ctx context.Context, info sycl.DeviceInfo) (err error) {
 		{"Buffer.View", func() error { return closed(x.View(0, 1)) }},
 		{"metrics.Read", func() error { metrics.Read(); return nil }},
 	}
+	others, made, err := withoutPeer(ctx, dev, q, k, y)
+	for _, c := range made {
+		defer c.Close()
+	}
+	if err != nil {
+		return err
+	}
+	works = append(works, others...)
 	err = errors.Join(wait(q.Submit(k, all, nil, x)), wait(sycl.Copy(q, y, x)))
 	if got, failure := sycl.Download(ctx, q, y); err != nil || failure != nil || !slices.Equal(got, slices.Repeat([]uint32{8}, *items)) {
 		return errors.Join(errors.New("the kernel's result is wrong"), err, failure)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gosycl/gosycl/internal/backend"
 	"github.com/gosycl/gosycl/internal/backend/levelzero"
@@ -29,6 +30,12 @@ var backends = []struct {
 	{backend.LevelZero, levelzero.Devices},
 }
 
+// driverEnvironment is the environment in which the drivers were loaded, less the filter. A worker needs it to find
+// the same devices under the same IDs.
+var driverEnvironment = sync.OnceValue(func() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, selectorVariable+"=") })
+})
+
 // Candidate is a device that can be opened.
 type Candidate struct {
 	Info   backend.Info
@@ -46,6 +53,7 @@ func Select(text string) ([]Candidate, error) {
 		return nil, fmt.Errorf("%s: %w", selectorVariable, err)
 	}
 
+	driverEnvironment()
 	var chosen []Candidate
 	var others []backend.Info
 	var visit func(devices []backend.Device, parent []int)

@@ -38,6 +38,7 @@ func register(b *Builder) {
 		var defaults worker.Limits
 		open.builders = map[*Builder]bool{}
 		open.tools = &tools{sycljit.New(defaults), ocloc.New(defaults), trialJob.NewPool(defaults)}
+		open.tools.trials.Environment = driverEnvironment()
 	}
 	open.builders[b], b.tools = true, open.tools
 }

@@ -56,7 +56,7 @@ func (q trialRequest) run() (made image, err error) {
 		return made, err
 	}
 	if name := found[0].Info.Name; name != q.Name {
-		return made, fmt.Errorf("%s is %s in a new process, not %s: the environment has changed", q.ID, name, q.Name)
+		return made, fmt.Errorf("%s is %s in a new process, not %s: the drivers have changed", q.ID, name, q.Name)
 	}
 	driver, err := found[0].native.Open()
 	if err != nil {

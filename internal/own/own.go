@@ -118,6 +118,12 @@ func (h *Handle) Acquire() error {
 // Done ends a successful Acquire.
 func (h *Handle) Done() { h.object.Drop() }
 
+// Keep stops the garbage collector from closing the handle, and reports whether it is open.
+func (h *Handle) Keep() bool {
+	h.cleanup.Stop()
+	return !h.closed.Load()
+}
+
 // Close drops the user's reference. Later calls do nothing.
 func (h *Handle) Close() error {
 	if h == nil || h.closed.Swap(true) {

@@ -16,6 +16,9 @@ import (
 // Pool runs a job in worker processes. It holds no process, goroutine or timer before its first job, nor
 // once its workers have ended, so a pool may be a package-level variable and need never be closed.
 type Pool[Q, R any] struct {
+	// Environment, if it is set before the first Do, is what workers get instead of the program's present one.
+	Environment []string
+
 	job    *Job[Q, R]
 	limits Limits
 	slots  chan struct{}
@@ -92,6 +95,9 @@ func (p *Pool[Q, R]) take(ctx context.Context, mayReuse bool) (w *process, reuse
 		return nil, false, fmt.Errorf("%s: %w", p.job.name, interrupted(ctx))
 	}
 	now := currentSetting()
+	if p.Environment != nil {
+		now.environment = p.Environment
+	}
 	if w = p.takeIdle(); w != nil {
 		if mayReuse && w.setting.equal(now) {
 			return w, true, nil

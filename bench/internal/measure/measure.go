@@ -24,7 +24,7 @@ func Timed(repeat func(calls int) error) Loop {
 }
 
 // rounds is the number of samples that a budget is cut into. Work that outlasts the budget gets fewRounds.
-const rounds, fewRounds = 6, 2
+const rounds, fewRounds = 12, 3
 
 // Best returns the seconds that one call of each loop takes: the least of several samples, taken in turn.
 // Each loop gets about budget in all.

@@ -59,6 +59,9 @@ func (g *generator) outer(rows, columns int) sums {
 		}
 	}
 	term := func() {
+		if g.TransA && g.Fetch.A != 0 {
+			g.Prefetch(x86.L1, a.at(0).Plus(g.Fetch.A))
+		}
 		held, passing := s.free, s.free+min(rows, vectors)
 		switch {
 		case rows < vectors:
