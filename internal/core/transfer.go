@@ -80,6 +80,14 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 	if r := q.Recorder(); r != nil {
 		return recordTransfer(r, c)
 	}
+	if q.Context.Info.Backend == backend.LevelZero && q.Context.discrete() && ctx.Done() != nil {
+		// Intel's driver does a short copy inside the call, after waiting there for the earlier work.
+		if fence := q.fence(); fence != nil {
+			if err := fence.await(ctx); err != nil {
+				return err
+			}
+		}
+	}
 	if q.Options.OutOfOrder && !q.idle() {
 		if _, err := q.run(ctx, &Command{Op: OpBarrier}, nil, false); err != nil {
 			return err
