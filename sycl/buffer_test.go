@@ -104,22 +104,29 @@ func TestViewAsKernelArgument(t *testing.T) {
 	})
 }
 
-// NVIDIA's driver gets such views as sub-buffers of one byte, so this shows that kernels still reach all of them.
+// NVIDIA's driver 580 crashes on sub-buffers that overlap, and tracks which bytes of a buffer object each one has made valid.
 func TestLargeOverlappingViews(t *testing.T) {
 	Each(t, func(r Rig) {
-		const n = 4 << 20
+		const n = 2 << 20
 		k, unit := r.Kernel(kernels, "step_on"), r.Info.Alignment/4
+		set := r.Kernel(sycl.OpenCLC(`kernel void set(global uint *x) { x[get_global_id(0)] = get_global_id(0); }`), "set")
 		random := rand.New(rand.NewPCG(5, 6))
-		for round := range 3 {
-			b, model := Keep(sycl.Alloc[uint32](r.Device, n+round<<20, sycl.Uninitialized()))(r), sequence[uint32](n+round<<20)
-			require.NoError(r, sycl.Write(r.Context(), r.Queue, b, model))
+		for range 3 {
+			// The memory is new, and its first use is through a view.
+			b := Keep(sycl.Alloc[uint32](r.Device, n, sycl.Uninitialized()))(r)
+			model, rest := slices.Concat(sequence[uint32](unit), sequence[uint32](n-unit)), Keep(b.View(unit, n))(r)
+			require.NoError(r, r.Queue.Launch(set, sycl.Range(n-unit), rest))
+			require.NoError(r, r.Queue.Launch(set, sycl.Range(unit), b))
 			for i := range uint32(8) {
 				low := unit * (1 + random.IntN(3)*1000)
 				high := low + 1 + random.IntN(n-low)
 				view := Keep(b.View(low, high))(r)
-				if i%3 == 2 {
+				switch last := Keep(b.View(high-1, high))(r); i % 3 {
+				case 1:
+					require.True(r, slices.Equal(model, Download(r, b)))
+				case 2:
 					model[high-1] = i
-					require.NoError(r, sycl.Write(r.Context(), r.Queue, Keep(b.View(high-1, high))(r), []uint32{i}))
+					require.NoError(r, sycl.Write(r.Context(), r.Queue, last, []uint32{i}))
 				}
 				require.NoError(r, r.Queue.Launch(k, sycl.Range(high-low), view, i))
 				for j := low; j < high; j++ {
@@ -128,8 +135,6 @@ func TestLargeOverlappingViews(t *testing.T) {
 				require.NoError(r, view.Close())
 			}
 			require.True(r, slices.Equal(model, Download(r, b)))
-			require.NoError(r, b.Close())
-			require.NoError(r, r.Device.TrimPool(r.Context()))
 		}
 	})
 }

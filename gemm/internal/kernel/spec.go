@@ -134,8 +134,10 @@ const (
 	MaxRows = 2 * rowsPerBase
 	// MaxStreamingColumns bounds the columns of a Dot tile that has a stream.
 	MaxStreamingColumns = rowsPerBase
-	// MaxStreamRows bounds a stream across rows, and MaxPanels the panels of B in a tile.
-	MaxStreamRows, MaxPanels = 3, 3
+	// MaxStreamRows bounds a stream across rows.
+	MaxStreamRows = 3
+	// MaxPanels bounds the panels of B in a tile.
+	MaxPanels = 3
 )
 
 // OuterStep is the depth of one turn of Outer's inner loop.
