@@ -40,12 +40,17 @@ func (c *clContext) Alloc(kind backend.MemoryKind, size int) (backend.Memory, er
 	default:
 		m.pointer, err = c.usm.DeviceMemAllocINTEL(c.handle, c.id, nil, uintptr(size), alignment)
 	}
-	if err == nil && c.wrapsUSM {
-		if m.buffer, err = c.api.CreateBuffer(c.handle, ocl.MemReadWrite|ocl.MemUseHostPtr, uintptr(size), m.pointer); err != nil {
-			own.Log(m.Close())
-		}
+	if err != nil {
+		return nil, conditions.Name(err)
+	}
+	switch {
+	case c.wrapsUSM:
+		m.buffer, err = c.api.CreateBuffer(c.handle, ocl.MemReadWrite|ocl.MemUseHostPtr, uintptr(size), m.pointer)
+	case c.guard.on:
+		err = m.place()
 	}
 	if err != nil {
+		own.Log(m.Close())
 		return nil, conditions.Name(err)
 	}
 	if m.shared = kind == backend.SharedMemory; m.shared {

@@ -10,9 +10,10 @@ import (
 )
 
 // NVIDIA's driver 580 crashes when it releases sub-buffers that overlapped, and also if they are made and released
-// while another thread queues a command that writes to their buffer. A kernel gets only an address from a sub-buffer,
-// and that driver keeps a buffer whole on the device. So there each sub-buffer is one byte long, all the views that
-// start at that byte share it, and it is made and released beside no such command.
+// while another thread queues a command that writes to their buffer. Its SVM is no way out: that pins as much host
+// memory again. But a kernel gets only an address from a sub-buffer. So there each buffer is put on the device whole
+// when it is made, each sub-buffer is one byte long, all the views that start at that byte share it, and it is made
+// and released beside no such command.
 
 // mostRetired bounds the sub-buffers of one buffer that are kept without a view.
 const mostRetired = 256
@@ -45,6 +46,20 @@ type subBuffers struct {
 	parent *memory
 	origin uintptr
 	views  int
+}
+
+// place puts a new buffer object on the device. Left to its first use, that would overwrite all that kernels had
+// written beyond a sub-buffer's byte.
+func (m *memory) place() error {
+	c := m.context
+	q, err := c.api.CreateCommandQueue(c.handle, c.id, 0)
+	if err != nil {
+		return err
+	}
+	if err = c.api.EnqueueMigrateMemObjects(q, 1, &m.buffer, ocl.MigrateMemObjectContentUndefined, 0, nil, nil); err == nil {
+		err = c.api.Finish(q)
+	}
+	return errors.Join(err, c.api.ReleaseCommandQueue(q))
 }
 
 // subBuffer returns a region of a buffer object.
