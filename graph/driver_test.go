@@ -38,7 +38,7 @@ func TestDriverCallsAndFailures(t *testing.T) {
 			layer.Fail(function, 0, 0)
 		}
 
-		x, sets := Keep(g.Finalize(graph.Prepared()))(t), layer.Calls("clSetKernelArg")
+		x, sets := Keep(g.Finalize())(t), layer.Calls("clSetKernelArg")
 		r.run(x, 1)
 		assert.Equal(t, sets, layer.Calls("clSetKernelArg"), "Finalize has set every argument")
 
@@ -117,7 +117,7 @@ func TestIntelsGPUDriverTakesTheCalls(t *testing.T) {
 			r.through(g, 1)
 			graph.Fill(g, graph.Alloc[uint32](g, 4), 7)
 			for _, r.on = range []*sycl.Queue{r.Queue, r.newQueue(sycl.OutOfOrder())} {
-				r.run(Keep(g.Finalize(graph.Prepared()))(t), 2)
+				r.run(Keep(g.Finalize())(t), 2)
 				native := Keep(g.Finalize(graph.Native()))(t)
 				r.run(native, 2)
 				require.NoError(t, r.on.Wait(t.Context()))

@@ -52,7 +52,7 @@ func (g *Graph) Finalize(options ...Option) (*Exec, error) {
 		return nil, fmt.Errorf("graph: device: %w", own.ErrClosed)
 	}
 	defer g.context.Drop()
-	e := &executable{context: g.context, graph: g.id, content: c, replay: g.context.NewReplay(nativeFrom(g.context.Info, options))}
+	e := &executable{context: g.context, graph: g.id, content: c, replay: g.context.NewReplay(native(options))}
 	e.unfused = slices.Contains(options, Unfused())
 	e.Init(own.Graph, &g.context.Object, e.free)
 	e.Gate(e.replay.AfterRuns)

@@ -52,7 +52,7 @@ func eachWay(t *testing.T, f func(rig)) {
 		}{{"prepared", false, false}, {"native", true, false}, {"prepared-out-of-order", false, true}, {"native-out-of-order", true, true}} {
 			r.Run(way.name, func(t *testing.T) {
 				r := r
-				r.T, r.replay, r.native = t, graph.Prepared(), way.native
+				r.T, r.replay, r.native = t, graph.Option{}, way.native
 				if way.native {
 					r.replay = graph.Native()
 				}

@@ -39,7 +39,7 @@ func (r rig) replayTable() error {
 	if *short {
 		shapes = []shape{{2, 1}, {8, 4}}
 	}
-	headings := []string{"Nodes", "By hand", "Default", "Prepared", "Native"}
+	headings := []string{"Nodes", "By hand", "Replay", "Native"}
 	var peer *dpcpp.Peer
 	if info := r.device.Info(); info.Backend == "opencl" && info.Type == "cpu" && strings.HasPrefix(info.Platform, "Intel") {
 		dir, err := os.MkdirTemp("", "gosycl-graph")
@@ -102,7 +102,7 @@ func (r rig) replayRow(s shape, peer *dpcpp.Peer) ([]string, error) {
 		g.Launch(r.step, sycl.Range(1), buffers[i%s.chains], uint32(i))
 	}
 	var x *graph.Exec
-	for _, option := range []graph.Option{{}, graph.Prepared(), graph.Native()} {
+	for _, option := range []graph.Option{{}, graph.Native()} {
 		exec, err := g.Finalize(option)
 		if err != nil {
 			return nil, err
@@ -132,7 +132,7 @@ func (r rig) replayRow(s shape, peer *dpcpp.Peer) ([]string, error) {
 	for _, each := range seconds {
 		cells = append(cells, fmt.Sprintf("%.2f", 1e6*each/float64(s.nodes)))
 	}
-	const nativeCell = 4
+	const nativeCell = 3
 	if n := x.NativeCommands(); n == 0 {
 		cells[nativeCell] = "none"
 	} else if n < s.nodes {

@@ -28,7 +28,7 @@ func (r *Replay) issuePiece(q *Queue, p *piece) error {
 
 // pieces returns the steps as recorded for a kind of queue, or nil if they are all to be issued one by one.
 func (r *Replay) pieces(options backend.QueueOptions) []piece {
-	if r.nativeFrom == 0 || r.changed {
+	if !r.native || r.changed {
 		return nil
 	}
 	pieces, known := r.recorded[options]
@@ -39,7 +39,7 @@ func (r *Replay) pieces(options backend.QueueOptions) []piece {
 	return pieces
 }
 
-// cut records every stretch of steps that the driver can hold and that is long enough.
+// cut records every stretch of steps that the driver can hold.
 func (r *Replay) cut(recorder backend.Recorder, options backend.QueueOptions) []piece {
 	launches, copiesAndFills := recorder.Records()
 	recordable := func(s *Step) bool {
@@ -53,7 +53,7 @@ func (r *Replay) cut(recorder backend.Recorder, options backend.QueueOptions) []
 		for high < len(steps) && high-low < maxRecording && recordable(steps[high]) {
 			high++
 		}
-		if high-low >= r.nativeFrom {
+		if high > low {
 			recording, err := record(recorder, options, steps[low:high])
 			if err != nil {
 				slog.Debug("gosycl: the driver did not record a graph, which is replayed step by step", "error", err)

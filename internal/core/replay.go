@@ -36,8 +36,8 @@ type Step struct {
 // they are. Its caller serialises the calls, and keeps what the steps use until AfterRuns lets it go.
 type Replay struct {
 	context *Context
-	// nativeFrom is the fewest steps in a row that are worth a driver's recording, or 0 for none.
-	nativeFrom int
+	// native has the driver record what it can.
+	native bool
 
 	steps []Step
 	// inOrder and inWaves are the two orders of steps.
@@ -63,9 +63,9 @@ type Replay struct {
 }
 
 // NewReplay returns an empty Replay.
-func (c *Context) NewReplay(nativeFrom int) *Replay {
+func (c *Context) NewReplay(native bool) *Replay {
 	r := &Replay{
-		context: c, nativeFrom: nativeFrom, waves: new(barriers),
+		context: c, native: native, waves: new(barriers),
 		instances: map[*Kernel][]*Kernel{}, recorded: map[backend.QueueOptions][]piece{},
 	}
 	if sequencer, ok := c.native.(backend.Sequencer); ok {

@@ -122,7 +122,7 @@ func graphs(j *job) {
 	if timed {
 		tag = g.Tag()
 	}
-	exec := keep(j, must(g.Finalize([]graph.Option{graph.Native(), graph.Prepared()}[j.IntN(2)])))
+	exec := keep(j, must(g.Finalize([]graph.Option{graph.Native(), {}}[j.IntN(2)])))
 	j.closeSome(g, out)
 
 	runs, q := 1+j.IntN(4), queues[0]

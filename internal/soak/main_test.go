@@ -38,8 +38,8 @@ type driver struct {
 	violations func() []string
 }
 
-// keptByIntel is for Intel's CPU runtime 2025.3, on which the Level Zero test driver runs too. It keeps a note of each
-// host address that a copy has used, and a little of each program that it has loaded.
+// keptByIntel is for Intel's CPU runtime 2025.3, on which the Level Zero test driver runs too. It keeps a little of
+// each program that it has loaded, and a note of each host address in a USM copy, which only that test driver makes.
 const keptByIntel = 128
 
 // eachDriver runs f in a process of its own for each driver, since a process loads its drivers once.
