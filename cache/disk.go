@@ -13,16 +13,18 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"github.com/gosycl/gosycl/internal/cachedir"
 )
 
 // DefaultDiskBytes bounds a [Disk] whose configuration names no bound.
 const DefaultDiskBytes = 1 << 30
 
 // Off stands in place of a folder to turn a [Disk] off.
-const Off = "off"
+const Off = cachedir.Off
 
 // ErrOff reports a [Disk] that is turned off.
-var ErrOff = errors.New("the disk cache is turned off")
+var ErrOff = cachedir.ErrOff
 
 // touchAfter is how closely an entry's modification time follows its last use.
 const touchAfter = time.Minute
@@ -64,20 +66,14 @@ type Disk struct {
 // NewDisk returns the cache in the configured folder, which the first Store creates.
 func NewDisk(config DiskConfig) *Disk {
 	d := &Disk{maxBytes: cmp.Or(config.MaxBytes, DefaultDiskBytes)}
-	d.dir, d.err = locate(cmp.Or(config.Dir, os.Getenv("GOSYCL_CACHE_DIR")))
+	d.dir, d.err = locate(config.Dir)
 	return d
 }
 
 func locate(dir string) (string, error) {
-	switch dir {
-	case Off:
-		return "", ErrOff
-	case "":
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return "", fmt.Errorf("the disk cache has no folder, set GOSYCL_CACHE_DIR: %w", err)
-		}
-		dir = filepath.Join(base, "gosycl")
+	dir, err := cachedir.Find(dir)
+	if err != nil {
+		return "", err
 	}
 	// A folder of its own is private even where the configured one is shared, as a container's volume is.
 	return filepath.Abs(filepath.Join(dir, "programs"))

@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/gosycl/gosycl/cache"
+	"github.com/gosycl/gosycl/internal/cachedir"
 	"github.com/gosycl/gosycl/sycl"
 )
 
@@ -31,16 +32,9 @@ type tuningFile struct {
 
 // tuningPath returns the file for a device and driver. It lies beside the program cache, which never evicts it.
 func tuningPath(info *sycl.DeviceInfo) (string, error) {
-	dir := os.Getenv("GOSYCL_CACHE_DIR")
-	switch dir {
-	case cache.Off:
-		return "", cache.ErrOff
-	case "":
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return "", err
-		}
-		dir = filepath.Join(base, "gosycl")
+	dir, err := cachedir.Find("")
+	if err != nil {
+		return "", err
 	}
 	key := cache.NewKey("sgemm tuning").List([]string{info.Backend, info.Platform, info.Name, info.DriverVersion}).Uint(uint64(info.ComputeUnits))
 	return filepath.Join(dir, "tuning", fmt.Sprintf("sgemm-v%d-%.16s.json", tuningVersion, key)), nil
