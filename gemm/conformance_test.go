@@ -28,6 +28,8 @@ func TestConformance(t *testing.T) {
 			}
 			t.Run("float32", func(t *testing.T) { conform(t, gemm.Sgemm) })
 			t.Run("float64", func(t *testing.T) { conform(t, gemm.Dgemm) })
+			t.Run("same bits float32", sameBitsEveryWay[float32])
+			t.Run("same bits float64", sameBitsEveryWay[float64])
 		})
 	}
 }

@@ -29,30 +29,38 @@ var (
 //
 // With beta = 0, C is not read. With alpha = 0 or k = 0, A and B are not read.
 func Sgemm(tA, tB Transpose, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int, options ...Option) error {
-	return multiply(transposes(tA, tB), m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, options)
+	f := transposes(tA, tB) | factors(alpha, beta)
+	if s := setOf(m, n, k, lda, ldb, ldc, f).find(m, n, k, lda, ldb, ldc, f); s != nil && len(options) == 0 {
+		var set settings
+		scale(&set, alpha, beta)
+		return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
+	}
+	return multiply(f, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, options)
 }
 
 // Dgemm is [Sgemm] for float64.
 func Dgemm(tA, tB Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int, options ...Option) error {
-	return multiply(transposes(tA, tB), m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, options)
+	f := transposes(tA, tB) | factors(alpha, beta)
+	if s := setOf(m, n, k, lda, ldb, ldc, f).find(m, n, k, lda, ldb, ldc, f); s != nil && len(options) == 0 {
+		var set settings
+		scale(&set, alpha, beta)
+		return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
+	}
+	return multiply(f, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, options)
 }
 
+// multiply does any call. Handing it the arguments takes as long as a small product, so Sgemm and Dgemm go
+// straight to the schedule where they can.
 func multiply[T Float](f form, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, options []Option) error {
 	var set settings
-	set.Alpha, set.Beta = word(float64(alpha), sizeOf[T]()), word(float64(beta), sizeOf[T]())
-	f |= factors(float64(alpha), float64(beta), sizeOf[T]())
-	if len(options) > 0 {
-		var err error
-		if f, err = set.apply(f, options); err != nil {
-			return err
-		}
+	scale(&set, alpha, beta)
+	f, err := set.apply(f, options)
+	if err != nil {
+		return err
 	}
-	s := recent(m, n, k, lda, ldb, ldc, f)
-	if s == nil {
-		var err error
-		if s, err = find(problem{m, n, k, lda, ldb, ldc, f}); err != nil {
-			return err
-		}
+	s, err := find(m, n, k, lda, ldb, ldc, f)
+	if err != nil {
+		return err
 	}
 	return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
 }

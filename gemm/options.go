@@ -58,6 +58,9 @@ func Batch(count, strideA, strideB, strideC int) Option {
 type settings struct {
 	kernel.Terms
 	biasLen, threads int
+	// backwards is the direction of a sweep. A call that threads share has a serial number.
+	backwards bool
+	serial    uintptr
 	batch
 }
 
@@ -72,6 +75,10 @@ func (b *batch) products() int {
 		return b.count
 	}
 	return 1
+}
+
+func scale[T Float](set *settings, alpha, beta T) {
+	*scalar[T](&set.Alpha), *scalar[T](&set.Beta) = alpha, beta
 }
 
 // apply stores the options' values, and returns the form with what they add to it.

@@ -39,6 +39,18 @@ func (w *worker) transpose(dst, src matrix, rows, columns int, padded bool) {
 	}
 }
 
+// move fills some rows and columns of dst from src, or from its transpose. A padded dst has room to end each row on a
+// whole vector.
+func (w *worker) move(dst, src matrix, rows, columns int, transposed, padded bool) {
+	if transposed {
+		w.transpose(dst, src, columns, rows, padded)
+		return
+	}
+	for i, bytes := 0, columns*w.machine.Element; i < rows && w.err == nil; i++ {
+		copy(unsafe.Slice((*byte)(dst.from(i, 0).start), bytes), unsafe.Slice((*byte)(src.from(i, 0).start), bytes))
+	}
+}
+
 // packPanels lays out op(b), which has depth rows and some columns, as panels of tileN columns that are panel
 // bytes apart. The columns end where a tile does, or where the problem does.
 func (w *worker) packPanels(dst unsafe.Pointer, panel int, b matrix, transposed bool, depth, columns int) {

@@ -58,5 +58,5 @@ func (p *Packed[T]) Dims() (k, n int) { return p.k, p.n }
 
 // Mul is [Sgemm] or [Dgemm] with the packed matrix for op(B).
 func (p *Packed[T]) Mul(tA Transpose, m int, alpha T, a []T, lda int, beta T, c []T, ldc int, options ...Option) error {
-	return multiply(transposes(tA, NoTrans)|packedB, m, p.n, p.k, alpha, a, lda, p.data, p.n, beta, c, ldc, options)
+	return multiply(transposes(tA, NoTrans)|factors(alpha, beta)|packedB, m, p.n, p.k, alpha, a, lda, p.data, p.n, beta, c, ldc, options)
 }

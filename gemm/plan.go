@@ -12,13 +12,13 @@ type Plan[T Float] struct {
 // NewPlan prepares the product that [Sgemm] or [Dgemm] does with these arguments. A bias is not copied: each
 // Run reads its current values.
 func NewPlan[T Float](tA, tB Transpose, m, n, k int, alpha T, lda, ldb int, beta T, ldc int, options ...Option) (*Plan[T], error) {
-	p, size := new(Plan[T]), sizeOf[T]()
-	p.settings.Alpha, p.settings.Beta = word(float64(alpha), size), word(float64(beta), size)
-	f, err := p.settings.apply(transposes(tA, tB)|factors(float64(alpha), float64(beta), size), options)
+	p := new(Plan[T])
+	scale(&p.settings, alpha, beta)
+	f, err := p.settings.apply(transposes(tA, tB)|factors(alpha, beta), options)
 	if err != nil {
 		return nil, err
 	}
-	if p.schedule, err = find(problem{m, n, k, lda, ldb, ldc, f}); err != nil {
+	if p.schedule, err = find(m, n, k, lda, ldb, ldc, f); err != nil {
 		return nil, err
 	}
 	p.schedule.calls.Store(hotCalls)

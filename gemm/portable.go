@@ -27,15 +27,15 @@ func newStrided[T Float](data []T, transposed bool, ld int) strided[T] {
 
 func (s strided[T]) at(row, column int) T { return s.data[row*s.down+column*s.across] }
 
-// portable computes a region in plain Go. It also serves every product that has no terms.
-func portable[T Float](s *schedule, o operands, args *kernel.Terms, r region) {
+// portable computes a product in plain Go. It also serves every product that has no terms.
+func portable[T Float](s *schedule, o operands, args *kernel.Terms) {
 	a := newStrided(unsafe.Slice((*T)(o.a), s.a.extent), s.form.has(transA), s.lda)
 	b := newStrided(unsafe.Slice((*T)(o.b), s.b.extent), s.form.has(transB), s.ldb)
 	c := unsafe.Slice((*T)(o.c), s.extentC)
 	alpha, beta, low, high := *scalar[T](&args.Alpha), *scalar[T](&args.Beta), *scalar[T](&args.Low), *scalar[T](&args.High)
-	row := func(i int) []T { return c[i*s.ldc:][r.left:r.right] }
+	row := func(i int) []T { return c[i*s.ldc:][:s.n] }
 
-	for i := r.top; i < r.bottom && beta != 1; i++ {
+	for i := 0; i < s.m && beta != 1; i++ {
 		if beta == 0 {
 			clear(row(i))
 			continue
@@ -45,17 +45,17 @@ func portable[T Float](s *schedule, o operands, args *kernel.Terms, r region) {
 		}
 	}
 	if alpha != 0 {
-		addProduct(c, s.ldc, alpha, a, b, s.k, r)
+		addProduct(c, s.ldc, alpha, a, b, s.m, s.n, s.k)
 	}
 	e := s.form.epilogue()
-	for i := r.top; i < r.bottom && (e.Bias != kernel.NoBias || e.Clamp); i++ {
+	for i := 0; i < s.m && (e.Bias != kernel.NoBias || e.Clamp); i++ {
 		bias := unsafe.Slice((*T)(args.Bias), s.bias.extent)
 		for j, x := range row(i) {
 			switch e.Bias {
 			case kernel.PerRow:
 				x += bias[i]
 			case kernel.PerColumn:
-				x += bias[r.left+j]
+				x += bias[j]
 			}
 			if e.Clamp {
 				x = min(max(x, low), high)
@@ -65,15 +65,15 @@ func portable[T Float](s *schedule, o operands, args *kernel.Terms, r region) {
 	}
 }
 
-// addProduct adds alpha*a*b to a region of c, two rows by four columns at a time.
-func addProduct[T Float](c []T, ldc int, alpha T, a, b strided[T], k int, r region) {
+// addProduct adds alpha*a*b to c, two rows by four columns at a time.
+func addProduct[T Float](c []T, ldc int, alpha T, a, b strided[T], m, n, k int) {
 	var storage [portableDepth][portableTile]T
-	for top := r.top; top < r.bottom; top += portableRows {
-		bottom := min(top+portableRows, r.bottom)
+	for top := 0; top < m; top += portableRows {
+		bottom := min(top+portableRows, m)
 		for l := 0; l < k; l += portableDepth {
 			panel := storage[:min(portableDepth, k-l)]
-			for j := r.left; j < r.right; j += portableTile {
-				columns := min(portableTile, r.right-j)
+			for j := 0; j < n; j += portableTile {
+				columns := min(portableTile, n-j)
 				for p := range panel {
 					for q := range columns {
 						panel[p][q] = b.at(l+p, j+q)

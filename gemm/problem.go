@@ -56,22 +56,47 @@ func (f form) epilogue() kernel.Epilogue {
 }
 
 // factors returns the part of the form that the element type, alpha and beta make.
-func factors(alpha, beta float64, size int) form {
-	return factor(alpha)<<alphaShift | factor(beta)<<betaShift | double*form(size>>3)
+func factors[T Float](alpha, beta T) form {
+	f := form(kernel.Any)<<alphaShift | form(kernel.Any)<<betaShift | double*form(unsafe.Sizeof(alpha)>>3)
+	switch alpha {
+	case 1:
+		f -= form(kernel.Any-kernel.One) << alphaShift
+	case 0:
+		f -= form(kernel.Any-kernel.Zero) << alphaShift
+	}
+	switch beta {
+	case 0:
+		f -= form(kernel.Any-kernel.Zero) << betaShift
+	case 1:
+		f -= form(kernel.Any-kernel.One) << betaShift
+	}
+	return f
 }
 
-func factor(x float64) form {
-	if x == 1 {
-		return form(kernel.One)
-	}
-	if x == 0 {
-		return form(kernel.Zero)
-	}
-	return form(kernel.Any)
+func (p problem) layout() (shape.Product, error) {
+	return shape.NewProduct(p.form.has(transA), p.form.has(transB), p.m, p.n, p.k, p.lda, p.ldb, p.ldc)
 }
 
-// tidy replaces the leading dimension of a single row, which may be anything.
+// biasAt returns the bias of the part of C that starts at a row and a column.
+func (p *problem) biasAt(bias unsafe.Pointer, row, column int) unsafe.Pointer {
+	switch p.form.epilogue().Bias {
+	case kernel.PerRow:
+		return unsafe.Add(bias, row*p.form.elementBytes())
+	case kernel.PerColumn:
+		return unsafe.Add(bias, column*p.form.elementBytes())
+	}
+	return bias
+}
+
+// tidy takes a vector whose elements are adjacent for a single row, and replaces the leading dimension of a single
+// row, which may be anything.
 func (p problem) tidy() problem {
+	if p.m == 1 && p.lda == 1 {
+		p.form &^= transA
+	}
+	if p.n == 1 && p.ldb == 1 && !p.form.has(packedB) {
+		p.form |= transB
+	}
 	tidy := func(m shape.Matrix) int {
 		if m.Rows == 1 {
 			return m.Columns
@@ -84,7 +109,11 @@ func (p problem) tidy() problem {
 	return p
 }
 
-// transposed returns the problem that computes the transpose of C, as op(B)ᵀ op(A)ᵀ.
+// givesVector reports whether C has the same layout as its transpose. The problem is tidy.
+func (p problem) givesVector() bool { return p.m == 1 || p.ldc == 1 }
+
+// transposed returns the problem that computes the transpose of C, as op(B)ᵀ op(A)ᵀ. Unless that is a vector, its ldc
+// is still that of C.
 func (p problem) transposed() problem {
 	f := p.form&^(transA|transB|biasBits) | transposes(Transpose(!p.form.has(transB)), Transpose(!p.form.has(transA)))
 	switch p.form.epilogue().Bias {
@@ -92,6 +121,9 @@ func (p problem) transposed() problem {
 		f |= form(kernel.PerColumn) << biasShift
 	case kernel.PerColumn:
 		f |= form(kernel.PerRow) << biasShift
+	}
+	if p.givesVector() {
+		p.ldc = p.m
 	}
 	return problem{p.n, p.m, p.k, p.ldb, p.lda, p.ldc, f}
 }

@@ -26,17 +26,29 @@ type schedule struct {
 
 	layout shape.Product
 	strategy
-	calls atomic.Int32
+	// calls counts up to hotCalls, and sweeps all the calls that take turns.
+	calls, sweeps atomic.Int32
+	grids         [2]atomic.Pointer[grid]
 	// tickets are those of the shared kernels, by pass and by whether they do the last rows.
 	tickets [passes][2]atomic.Uint64
 	panels  atomic.Uint64
 }
 
 func newSchedule(p problem) (*schedule, error) {
-	layout, err := shape.NewProduct(p.form.has(transA), p.form.has(transB), p.m, p.n, p.k, p.lda, p.ldb, p.ldc)
+	layout, err := p.layout()
 	if err != nil {
 		return nil, fmt.Errorf("gemm: %w", err)
 	}
+	s := laidOut(p, layout)
+	if s.extentC > 0 {
+		s.strategy = chooseStrategy(p, thisProcessor())
+		s.brief = s.cycles < cyclesToShare
+	}
+	return s, nil
+}
+
+// laidOut returns a schedule that has no strategy yet.
+func laidOut(p problem, layout shape.Product) *schedule {
 	s := &schedule{problem: p, layout: layout, extentC: layout.C.Extent()}
 	input := func(extent int) footprint { return newFootprint(extent, s.extentC, p.form.elementBytes()) }
 	s.a, s.b = input(layout.A.Extent()), input(layout.B.Extent())
@@ -46,11 +58,19 @@ func newSchedule(p problem) (*schedule, error) {
 	case kernel.PerColumn:
 		s.bias = input(p.n)
 	}
-	if s.extentC > 0 {
-		s.strategy = chooseStrategy(p, thisProcessor())
-		s.brief = s.cycles < 2*cyclesPerThread
+	return s
+}
+
+// part returns the schedule for some rows and columns of the work.
+func (s *schedule) part(rows, columns int) *schedule {
+	p := s.problem
+	if p.m, p.n = rows, columns; s.swapped {
+		p.m, p.n = columns, rows
 	}
-	return s, nil
+	layout, _ := p.layout() // it lies within the whole, which has been checked
+	part := laidOut(p, layout)
+	part.strategy = s.narrowed(rows, columns, thisProcessor())
+	return part
 }
 
 // spec returns what the problem's kernels have in common.
@@ -58,6 +78,8 @@ func (s *schedule) spec() kernel.Spec {
 	return kernel.Spec{
 		Machine: s.machine, Job: s.job, Epilogue: s.work.form.epilogue(), TileM: s.tileM, TileN: s.tileN,
 		TransA: s.job == kernel.Outer && s.work.form.has(transA) && !s.packA,
+		// A packed A would be folded the other way, with other bits.
+		Fold: s.fold && !s.packA,
 	}
 }
 
@@ -84,8 +106,8 @@ func (s *schedule) wholeSpec() kernel.Spec {
 	spec, p, size := s.spec(), &s.work, s.machine.Element
 	spec.Whole, spec.TileM, spec.M, spec.N, spec.K = true, s.wholeM, p.m, p.n, p.k
 	spec.LDA, spec.LDB, spec.LDC = p.lda*size, p.ldb*size, p.ldc*size
-	switch {
-	case s.swapped:
+	switch spec.Swapped = s.swapped; {
+	case s.turnsC:
 		spec.Detour = kernel.TransC
 	case s.packB:
 		spec.Detour = kernel.TransB

@@ -16,19 +16,7 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	side := func() int { return int(math.Exp2(random.Float64() * []float64{5, 10, 24}[random.IntN(3)])) }
 	var buffer []byte
-	for i := range 30000 {
-		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l1: 32 << 10 << random.IntN(2), l2: 256 << 10 << random.IntN(4)}
-		f := []form{0, transA, transB, transA | transB, packedB, packedB | transA}[random.IntN(6)]
-		p := problem{m: side(), n: side(), k: side(), form: f | factors(2, float64(random.IntN(3)), 4<<random.IntN(2))}
-		stride := func(transposed bool, rows, columns int) int {
-			if transposed {
-				columns = rows
-			}
-			return max(columns, []int{0, 0, 1024, 1 << 25}[random.IntN(4)])
-		}
-		p.lda, p.ldb, p.ldc = stride(f.has(transA), p.m, p.k), stride(f.has(transB), p.k, p.n), stride(false, p.m, p.n)
-
-		s := &schedule{problem: p, strategy: chooseStrategy(p, cpu)}
+	check := func(s *schedule, shared bool) {
 		within := func(what string, bytes, limit int) {
 			if bytes > limit {
 				require.Failf(t, "too large", "%s takes %d bytes of %d in %+v", what, bytes, limit, s.strategy)
@@ -39,13 +27,16 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 		if s.packA {
 			within("A", s.blockM*row, scratchA)
 		}
-		if s.packB && s.job == kernel.Dot {
+		switch {
+		case s.holdsB:
+			within("B", roundUp(s.work.n, s.tileN)*s.work.k*size, scratchB)
+		case s.packB && s.job == kernel.Dot:
 			within("B", s.blockN*row, scratchB)
-		} else if s.packB {
+		case s.packB:
 			within("B", s.blockN*s.blockK*size, scratchB)
 		}
-		if s.swapped {
-			within("C", s.work.m*paddedRow(s.stripN*size), scratchC)
+		if s.turnsC || s.stagesC {
+			within("C", s.stripM*paddedRow(s.stripN*size), scratchC)
 		}
 		// The generator panics if it runs out of registers or a constant does not fit.
 		if s.small {
@@ -53,8 +44,33 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 			within("the stack", whole.ScratchBytes(), code.StackScratch)
 			buffer = kernel.Generate(buffer[:0], whole)
 		}
-		if i%4 == 0 {
+		if shared {
 			buffer = kernel.Generate(buffer[:0], s.sharedSpec(s.tileM, firstPass|lastPass))
 		}
+	}
+	for i := range 60000 {
+		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l1: 32 << 10 << random.IntN(2), l2: 256 << 10 << random.IntN(4)}
+		f := []form{0, transA, transB, transA | transB, packedB, packedB | transA}[random.IntN(6)]
+		p := problem{m: side(), n: side(), k: side(), form: f | factors(2, float32(random.IntN(3))) | double*form(random.IntN(2))}
+		stride := func(transposed bool, rows, columns int) int {
+			if transposed {
+				columns = rows
+			}
+			return max(columns, []int{0, 0, 1024, 1 << 25}[random.IntN(4)])
+		}
+		p.lda, p.ldb, p.ldc = stride(f.has(transA), p.m, p.k), stride(f.has(transB), p.k, p.n), stride(false, p.m, p.n)
+
+		whole := chooseStrategy(p, cpu)
+		check(&schedule{problem: p, strategy: whole}, i%4 == 0)
+
+		rows, columns := whole.partSize(2 + random.IntN(31))
+		if random.IntN(2) == 0 {
+			rows, columns = 1+random.IntN(rows), (whole.work.n-1)%columns+1
+		}
+		part := whole.narrowed(rows, columns, cpu)
+		if min(part.blockK, p.k) != min(whole.blockK, p.k) {
+			require.Failf(t, "a part sums in another order", "%+v of %+v", part, whole)
+		}
+		check(&schedule{problem: p, strategy: part}, i%4 == 0)
 	}
 }

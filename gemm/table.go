@@ -2,52 +2,55 @@ package gemm
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/gosycl/gosycl/gemm/internal/code"
-	"github.com/gosycl/gosycl/gemm/internal/team"
+	"github.com/gosycl/gosycl/internal/team"
 )
 
 // table holds the schedules of recent problems. A problem has one set, where a newcomer replaces any entry.
 var (
-	table    [1 << setBits][4]atomic.Pointer[schedule]
+	table    [1 << setBits]set
 	replaced atomic.Uint32
 )
 
 const setBits = 11
 
-func setOf(m, n, k, lda, ldb, ldc int, f form) *[4]atomic.Pointer[schedule] {
-	hash := uint64(m)*0x9e3779b97f4a7c15 + uint64(n)*0xc2b2ae3d27d4eb4f + uint64(k)*0x165667b19e3779f9 +
-		(uint64(lda)<<42+uint64(ldb)<<28+uint64(ldc)<<14+uint64(f))*0xd6e8feb86659fd93
-	return &table[hash>>(64-setBits)]
+// set holds a *schedule or nil in each place. With atomic.Pointer, its find would be too large to inline.
+type set [4]unsafe.Pointer
+
+func setOf(m, n, k, lda, ldb, ldc int, f form) *set {
+	hash := uint32(m)*0x9e3779b1 + uint32(n)*0x85ebca77 + uint32(k)*0xc2b2ae3d +
+		uint32(lda)*0x27d4eb2f + uint32(ldb)*0x165667b1 + uint32(ldc)*0xd6e8feb9 + uint32(f)*0x7feb352d
+	return &table[hash>>(32-setBits)]
 }
 
-// recent returns a problem's schedule, or nil.
-func recent(m, n, k, lda, ldb, ldc int, f form) *schedule {
-	set := setOf(m, n, k, lda, ldb, ldc, f)
-	for i := range set {
-		if s := set[i].Load(); s != nil && s.m == m && s.n == n && s.k == k && s.lda == lda && s.ldb == ldb && s.ldc == ldc && s.form == f {
-			return s
+// find returns a problem's schedule, or nil.
+func (s *set) find(m, n, k, lda, ldb, ldc int, f form) *schedule {
+	for i := range s {
+		if e := (*schedule)(atomic.LoadPointer(&s[i])); e != nil && e.m == m && e.n == n && e.k == k && e.lda == lda && e.ldb == ldb && e.ldc == ldc && e.form == f {
+			return e
 		}
 	}
 	return nil
 }
 
 // find returns a problem's schedule, which it makes if the table lacks it.
-func find(p problem) (*schedule, error) {
-	if s := recent(p.m, p.n, p.k, p.lda, p.ldb, p.ldc, p.form); s != nil {
+func find(m, n, k, lda, ldb, ldc int, f form) (*schedule, error) {
+	set := setOf(m, n, k, lda, ldb, ldc, f)
+	if s := set.find(m, n, k, lda, ldb, ldc, f); s != nil {
 		return s, nil
 	}
-	s, err := newSchedule(p)
+	s, err := newSchedule(problem{m, n, k, lda, ldb, ldc, f})
 	if err != nil {
 		return nil, err
 	}
-	set := setOf(p.m, p.n, p.k, p.lda, p.ldb, p.ldc, p.form)
 	for i := range set {
-		if set[i].CompareAndSwap(nil, s) {
+		if atomic.CompareAndSwapPointer(&set[i], nil, unsafe.Pointer(s)) {
 			return s, nil
 		}
 	}
-	set[replaced.Add(1)%uint32(len(set))].Store(s)
+	atomic.StorePointer(&set[replaced.Add(1)%uint32(len(set))], unsafe.Pointer(s))
 	return s, nil
 }
 
@@ -57,8 +60,8 @@ func find(p problem) (*schedule, error) {
 func Release() {
 	for i := range table {
 		for j := range table[i] {
-			if table[i][j].Load() != nil {
-				table[i][j].Store(nil)
+			if atomic.LoadPointer(&table[i][j]) != nil {
+				atomic.StorePointer(&table[i][j], nil)
 			}
 		}
 	}
@@ -73,7 +76,7 @@ type Usage struct {
 	Kernels, CodeBytes int
 	// ScratchBytes are mapped for packing: up to 4 MiB for each thread that has multiplied.
 	ScratchBytes int
-	// Helpers are the goroutines that share in large products. They end about a millisecond after the last one.
+	// Helpers are the goroutines that share in large products, and in copies to and from a device. They end within a millisecond of the last one.
 	Helpers int
 }
 

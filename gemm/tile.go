@@ -38,7 +38,11 @@ func (c *choice) offer(mostRows, columns int, cost func(rows, columns int) int) 
 
 func (s *strategy) outerTile() (tileM, tileN int) {
 	c, lanes := newChoice(s.work.m, s.work.n), s.machine.Lanes()
-	for vectors := 1; vectors <= min(ceilDiv(c.n, lanes), s.machine.Registers()/8+4); vectors++ {
+	widest := s.machine.Registers()/8 + 4 // or the next tile's part of B would be beyond what is fetched ahead
+	if s.small {
+		widest = s.machine.Registers() - 4
+	}
+	for vectors := 1; vectors <= min(ceilDiv(c.n, lanes), widest); vectors++ {
 		s.offerOuter(&c, vectors*lanes)
 	}
 	return c.tileM, c.tileN
@@ -46,10 +50,13 @@ func (s *strategy) outerTile() (tileM, tileN int) {
 
 // packedTile lets a few rows take several panels at once, which gives them enough sums and reads memory in
 // several streams.
-func (s *strategy) packedTile() (tileM, tileN int) {
+func (s *strategy) packedTile(far bool) (tileM, tileN int) {
 	c := newChoice(s.work.m, s.work.n)
 	for panels := min(kernel.MaxPanels, ceilDiv(c.n, s.panelN)); panels > 0; panels-- {
-		s.offerOuter(&c, panels*s.panelN)
+		// Only a single panel can be fetched ahead, which several rows of tiles need.
+		if panels == 1 || !far || c.m <= s.machine.OuterRows(panels*s.panelN/s.machine.Lanes(), false) {
+			s.offerOuter(&c, panels*s.panelN)
+		}
 	}
 	return c.tileM, c.tileN
 }
@@ -71,7 +78,7 @@ func (s *strategy) offerOuter(c *choice, tileN int) {
 	case !s.small:
 		limit = min(limit, kernel.MaxRows)
 	case tileN > lanes:
-		limit = min(limit, 8) // a tile's stores then overlap the next one's arithmetic
+		limit = min(limit, 10) // a tile's stores then overlap the next one's arithmetic
 	}
 	weightOfB := 2 // it comes from the second-level cache or beyond
 	if s.small {
@@ -79,15 +86,22 @@ func (s *strategy) offerOuter(c *choice, tileN int) {
 	}
 	c.offer(limit, tileN, func(rows, columns int) int {
 		vectors := ceilDiv(columns, lanes)
+		if folds := s.machine.Folds(columns); s.fold && folds > 1 && rows > 0 {
+			groups := ceilDiv(rows, folds) + 1
+			return turnCost(rows*(vectors-1)+groups, min(vectors-1, 1)*rows+groups+weightOfB*vectors)
+		}
 		return turnCost(rows*vectors, rows+weightOfB*vectors)
 	})
 }
 
 // dotTile prefers four columns, since sums are gathered four at a time.
-func dotTile(machine kernel.Machine, m, n int) (tileM, tileN int) {
+func dotTile(machine kernel.Machine, m, n int, far bool) (tileM, tileN int) {
 	c := newChoice(m, n)
 	for _, columns := range [...]int{4, 8, 3, 5, 6, 2, 1, 7} {
 		rows := machine.DotRows(columns)
+		if far { // every row of the next tiles has to be fetched ahead
+			rows = min(rows, kernel.MaxStreamRows*ceilDiv(n, columns))
+		}
 		if columns > n || columns > kernel.MaxStreamingColumns && m > rows && n > columns {
 			continue
 		}

@@ -25,9 +25,11 @@ type worker struct {
 	*schedule
 	member  int
 	scratch *code.Scratch
-	args    kernel.Args
-	bias    unsafe.Pointer
-	err     error
+	// hasB is set if the scratch memory has all of B already.
+	hasB bool
+	args kernel.Args
+	bias unsafe.Pointer
+	err  error
 }
 
 // matrix is memory with the distance between its rows, in bytes.
@@ -53,36 +55,6 @@ func (w *worker) call(ticket *atomic.Uint64, a, b, c unsafe.Pointer, args *kerne
 		var found code.Ticket
 		found, w.err = code.Find(&described)
 		ticket.Store(uint64(found))
-	}
-}
-
-func (w *worker) multiply(o operands, terms *kernel.Terms, r region) {
-	if w.scratch == nil && (w.packA || w.packB || w.swapped) {
-		if w.scratch, w.err = code.TakeScratch(w.member); w.err != nil {
-			return
-		}
-	}
-	p, size := &w.work, w.machine.Element
-	w.args.Terms, w.bias = *terms, terms.Bias
-	a, b, c := matrix{o.a, p.lda * size}, matrix{o.b, p.ldb * size}, matrix{o.c, p.ldc * size}
-	if w.swapped {
-		a.start, b.start = b.start, a.start
-	}
-	rows, end := r.bottom-r.top, r.right
-	for ; r.left < end; r.left = r.right {
-		r.right = min(r.left+w.stripN, end)
-		if !w.swapped {
-			w.blocks(a, b, c.from(r.top, r.left*size), r)
-			continue
-		}
-		// The transpose of C is made in scratch memory.
-		columns := r.right - r.left
-		strip, part := matrix{unsafe.Add(w.scratch.Start, scratchB+scratchA), paddedRow(columns * size)}, c.from(r.left, r.top*size)
-		if p.form.epilogue().Beta != kernel.Zero {
-			w.transpose(strip, part, columns, rows, true)
-		}
-		w.blocks(a, b, strip, r)
-		w.transpose(part, strip, rows, columns, false)
 	}
 }
 
@@ -140,14 +112,20 @@ func (w *worker) blockOfB(b matrix, l, j, depth, columns int) matrix {
 	case w.job == kernel.Dot:
 		if w.packB {
 			packed := matrix{w.scratch.Start, paddedRow(depth * size)}
-			w.transpose(packed, b, depth, columns, true)
+			w.move(packed, b, columns, depth, !p.form.has(transB), true)
 			b = packed
 		}
 		w.args.Panel = w.tileN * b.ld
 	case w.packB:
 		w.args.Panel = depth * panelRow
-		w.packPanels(w.scratch.Start, w.args.Panel, b, p.form.has(transB), depth, columns)
-		b = matrix{w.scratch.Start, panelRow}
+		packed := matrix{w.scratch.Start, panelRow}
+		if w.holdsB {
+			packed.start = unsafe.Add(packed.start, (l*roundUp(p.n, w.tileN)+j*depth)*size)
+		}
+		if !w.hasB {
+			w.packPanels(packed.start, w.args.Panel, b, p.form.has(transB), depth, columns)
+		}
+		b = packed
 	default:
 		w.args.Panel = panelRow
 	}
@@ -175,12 +153,7 @@ func (w *worker) tiles(a, b, c matrix, r region, depth int, at pass) {
 		if args.RowTiles = min((r.bottom-i)/height, most); args.RowTiles == 0 {
 			args.RowTiles, height, last = 1, r.bottom-i, 1
 		}
-		switch w.work.form.epilogue().Bias {
-		case kernel.PerRow:
-			args.Bias = unsafe.Add(w.bias, i*size)
-		case kernel.PerColumn:
-			args.Bias = unsafe.Add(w.bias, r.left*size)
-		}
+		args.Bias = w.work.biasAt(w.bias, i, r.left)
 		rowA := unsafe.Add(a.start, (i-r.top)*rowOfA)
 		if w.prefetch.Stream > 0 {
 			w.aimStream(rowA, b, (i-r.top)/w.tileM)
@@ -204,11 +177,6 @@ func (w *worker) aimStream(rowA unsafe.Pointer, b matrix, row int) {
 		args.Stream = kernel.Stream{
 			Start: uintptr(rowA) + uintptr(w.tileM*args.LDA),
 			Turn:  turn, Tile: lines*args.LDA - turn*args.Turns, Row: (w.tileM - tiles*lines) * args.LDA,
-		}
-	case kernel.RowsOfB: // the next tile's rows, some for each row of tiles
-		args.Stream = kernel.Stream{
-			Start: uintptr(b.start) + uintptr((w.tileN+row*lines)*b.ld),
-			Turn:  w.machine.Vector, Tile: lines*b.ld - w.machine.Vector*args.Turns,
 		}
 	case kernel.Lines: // the next panel, some for each row of tiles
 		turn := ceilDiv(kernel.OuterStep*w.tileN*w.machine.Element, ceilDiv(w.work.m, w.tileM))

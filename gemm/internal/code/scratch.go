@@ -15,7 +15,9 @@ const hugePage = 2 << 20
 // Scratch is memory for packed operands, outside Go's heap. It is in huge pages where the system allows, so
 // that a block spreads evenly over the sets of the second-level cache.
 type Scratch struct {
-	Start   unsafe.Pointer
+	Start unsafe.Pointer
+	// Holds is for a user to say what it has left in the memory. It is zero at first.
+	Holds   [4]uintptr
 	mapping []byte
 	era     int64
 }
@@ -33,7 +35,7 @@ var (
 
 func places() int { return min(runtime.GOMAXPROCS(0), len(idle)) }
 
-// TakeScratch returns memory whose contents are undefined: that last returned to place, if it is there.
+// TakeScratch returns memory that anyone may have used: that last returned to place, if it is there.
 func TakeScratch(place int) (*Scratch, error) {
 	if s := idle[place].Swap(nil); s != nil {
 		return s, nil
@@ -53,7 +55,7 @@ func TakeScratch(place int) (*Scratch, error) {
 	aligned := mapping[-uintptr(unsafe.Pointer(&mapping[0]))%hugePage:][:ScratchBytes]
 	preferHugePages(aligned)
 	mapped.Add(1)
-	return &Scratch{unsafe.Pointer(&aligned[0]), mapping, era.Load()}, nil
+	return &Scratch{Start: unsafe.Pointer(&aligned[0]), mapping: mapping, era: era.Load()}, nil
 }
 
 // Return gives the memory back. As many are kept as threads can run at once.

@@ -90,8 +90,5 @@ func (g *generator) gatherSums(first, count, spare int) {
 		}
 	}
 	interleave(x86.UNPCKLPD, x86.UNPCKHPD, first, next)
-	for width := g.Vector; width > laneBytes; width /= 2 {
-		g.upperHalf(spare, first, width)
-		g.op(g.add, width/2, first, first, spare)
-	}
+	g.addHalves(first, laneBytes, spare)
 }

@@ -60,11 +60,15 @@ type generator struct {
 	x86.Assembler
 	Spec
 	arithmetic
+	permutations
 }
 
 // Generate appends the code of a kernel, which does not depend on its address, to buffer.
 func Generate(buffer []byte, spec Spec) []byte {
-	g := generator{x86.Assembler{Code: buffer}, spec, arithmeticOf(spec.Element)}
+	g := generator{Assembler: x86.Assembler{Code: buffer}, Spec: spec, arithmetic: arithmeticOf(spec.Element)}
+	if g.Fold {
+		g.foldConstants()
+	}
 	if g.LDA == 0 {
 		g.Mov(regLDA, argLDA)
 		g.Lea(regLDA3, x86.At(regLDA, 0).Indexed(regLDA, 2))

@@ -23,8 +23,8 @@ func (m Machine) mostRows(columns int, maskRegister bool) int {
 // straightLine is the most multiplications that a tile of constant depth has without a loop.
 const straightLine = 160
 
-// outer emits the sums of a tile. Each element gets its terms one by one in order, whatever the tile's
-// shape, so the shape has no bearing on the result.
+// outer emits the sums of a tile. The order in which an element gets its terms does not depend on the tile's
+// shape, so neither does the result.
 func (g *generator) outer(rows, columns int) sums {
 	s := sums{rows: rows, rowBytes: columns * g.Element, pieceBytes: g.Vector, perPiece: 1}
 	vectors := s.pieces()
@@ -47,74 +47,93 @@ func (g *generator) outer(rows, columns int) sums {
 		g.zero(n)
 	}
 
-	loadB := func(into, piece int) {
+	pieceOfB := func(piece int) (from x86.Operand, bytes int) {
 		bytes, offset := s.bytes(piece), piece*g.Vector
-		from := b.at(0).Plus(offset)
 		if g.Padded {
-			bytes, from = widthFor(bytes), b.at(offset/g.LDB).Plus(offset%g.LDB)
+			return b.at(offset / g.LDB).Plus(offset % g.LDB), widthFor(bytes)
 		}
+		return b.at(0).Plus(offset), bytes
+	}
+	loadB := func(into, piece int) {
+		from, bytes := pieceOfB(piece)
 		g.load(into, bytes, from)
-		if g.Fetch.B != 0 && offset%lineBytes == 0 {
+		if g.Fetch.B != 0 && piece*g.Vector%lineBytes == 0 {
 			g.Prefetch(x86.L1, from.Plus(g.Fetch.B))
 		}
 	}
-	term := func() {
-		if g.TransA && g.Fetch.A != 0 {
-			g.Prefetch(x86.L1, a.at(0).Plus(g.Fetch.A))
+	// terms emits so many terms, and leaves their last vector to a fold if there is one.
+	terms := func(count int, f *fold) {
+		for i := range count {
+			if g.TransA && g.Fetch.A != 0 {
+				g.Prefetch(x86.L1, a.at(0).Plus(g.Fetch.A))
+			}
+			if f == nil {
+				g.products(s, vectors, &a, loadB)
+			} else {
+				from, bytes := pieceOfB(vectors - 1)
+				f.term(i, &a, from, bytes)
+				g.products(s, vectors-1, &a, loadB)
+			}
+			g.step(&a)
+			g.step(&b)
 		}
-		held, passing := s.free, s.free+min(rows, vectors)
-		switch {
-		case rows < vectors:
-			for row := range rows {
-				g.splat(held+row, g.Vector, a.at(row))
-			}
-			for piece := range vectors {
-				loadB(passing, piece)
-				for row := range rows {
-					g.op(g.fma, s.bytes(piece), s.register(row, piece), passing, held+row)
-				}
-			}
-		case vectors == 1 && g.Vector == AVX512:
-			loadB(held, 0)
-			for row := range rows {
-				g.opMemory(g.fma, s.rowBytes, row, held, a.at(row).Broadcast())
-			}
-		default:
-			for piece := range vectors {
-				loadB(held+piece, piece)
-			}
-			for row := range rows {
-				g.splat(passing, s.bytes(0), a.at(row))
-				for piece := range vectors {
-					g.op(g.fma, s.bytes(piece), s.register(row, piece), held+piece, passing)
-				}
-			}
-		}
-		g.step(&a)
-		g.step(&b)
 	}
-	turn := func(terms int) {
-		for range terms {
-			term()
-		}
+	turn := func(count int, f *fold) {
+		terms(count, f)
 		g.settle(&a)
 		g.settle(&b)
 	}
 
-	rest := g.K
-	if !g.Whole || g.K*s.free > straightLine {
+	f, rest := g.foldOf(s), g.K%g.Step()
+	if g.Whole && g.K*s.free <= straightLine {
+		terms(g.K-rest, f)
+	} else {
 		g.repeat(regTurns.Operand(), g.K/g.Step(), argTurns, func() {
 			g.stream()
-			turn(g.Step())
+			turn(g.Step(), f)
 		})
-		rest %= g.Step()
+	}
+	if f != nil {
+		f.unfold()
 	}
 	if g.Whole {
-		for range rest {
-			term()
-		}
+		terms(rest, nil)
 	} else {
-		g.repeat(regTurns.Operand(), 0, argRest, func() { turn(1) })
+		g.repeat(regTurns.Operand(), 0, argRest, func() { turn(1, nil) })
 	}
 	return s
+}
+
+// products adds one term to the first vectors of each row. The shorter side is held in registers, while the other
+// passes through one.
+func (g *generator) products(s sums, vectors int, a *cursor, loadB func(into, piece int)) {
+	held, passing := s.free, s.free+min(s.rows, vectors)
+	switch {
+	case vectors == 0:
+	case s.rows < vectors:
+		for row := range s.rows {
+			g.splat(held+row, g.Vector, a.at(row))
+		}
+		for piece := range vectors {
+			loadB(passing, piece)
+			for row := range s.rows {
+				g.op(g.fma, s.bytes(piece), s.register(row, piece), passing, held+row)
+			}
+		}
+	case vectors == 1 && g.Vector == AVX512:
+		loadB(held, 0)
+		for row := range s.rows {
+			g.opMemory(g.fma, s.bytes(0), s.register(row, 0), held, a.at(row).Broadcast())
+		}
+	default:
+		for piece := range vectors {
+			loadB(held+piece, piece)
+		}
+		for row := range s.rows {
+			g.splat(passing, s.bytes(0), a.at(row))
+			for piece := range vectors {
+				g.op(g.fma, s.bytes(piece), s.register(row, piece), held+piece, passing)
+			}
+		}
+	}
 }

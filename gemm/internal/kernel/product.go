@@ -8,6 +8,11 @@ func (g *generator) product() {
 	if g.Detour != Direct {
 		g.Store(slotScratch, regScratch)
 	}
+	if g.Swapped {
+		g.Mov(regTemp, regRowA.Operand())
+		g.Mov(regRowA, regTileB.Operand())
+		g.Mov(regTileB, regTemp.Operand())
+	}
 	switch g.Detour {
 	case Direct:
 		g.tiles()
@@ -24,9 +29,6 @@ func (g *generator) product() {
 			g.Mov(regTileC, regScratch.Operand())
 			g.transpose(regRowC, regTileC, ldc, scratch, g.N, g.M, true)
 		}
-		g.Mov(regTemp, regRowA.Operand())
-		g.Mov(regRowA, regTileB.Operand())
-		g.Mov(regTileB, regTemp.Operand())
 		g.Mov(regRowC, slotScratch)
 		g.LDC = scratch.bytes
 		g.tiles()
@@ -120,11 +122,8 @@ func (g *generator) tile(rows, columns int) {
 // stream emits one turn's share of the fetching.
 func (g *generator) stream() {
 	lines := cursor{bases: [2]x86.Reg{regStream}, single: regLDA}
-	switch g.Fetch.Across {
-	case Lines:
+	if g.Fetch.Across == Lines {
 		lines.across = lineBytes
-	case RowsOfB:
-		lines.single = regLDB
 	}
 	for i := range g.Fetch.Stream {
 		g.Prefetch(x86.L2, lines.at(i))

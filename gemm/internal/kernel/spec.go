@@ -79,9 +79,13 @@ type Spec struct {
 	// LDA, LDB and LDC are in bytes. Those that are 0 come from Args.
 	LDA, LDB, LDC int
 
+	// Swapped says that A and B arrive in each other's registers.
+	Swapped bool
 	// TransA is for Outer. So is Detour, which needs Whole, and ScratchBytes of memory.
 	TransA bool
 	Detour Detour
+	// Fold is for an Outer kernel whose rows end in half a vector or less. See Machine.Folds.
+	Fold bool
 	// Padded says that the rows of Outer's B, or of Transpose's C, have room up to a whole vector. Reading it
 	// gives zeros. If the rows of B are shorter than a tile, it spans several panels, Args.LDB apart.
 	Padded bool
@@ -96,7 +100,7 @@ const (
 	Direct Detour = iota
 	// TransB is for a B that is stored transposed.
 	TransB
-	// TransC is for the transposed problem: C is stored transposed, and A and B arrive in each other's registers.
+	// TransC is for a C that is stored transposed.
 	TransC
 )
 
@@ -118,7 +122,6 @@ type Spacing uint8
 const (
 	Lines Spacing = iota
 	RowsOfA
-	RowsOfB
 )
 
 // Stream is a path through memory that will be needed next. Fetching it bit by bit, beside the arithmetic, hides

@@ -102,7 +102,7 @@ func (g *generator) store(to x86.Operand, n, bytes int) {
 	// AVX2's masked store takes dozens of cycles on AMD, so the vector goes in pieces.
 	case bytes > 16:
 		g.store(to, n, 16)
-		g.upperHalf(n, n, 32)
+		g.extract(n, n, 32, 16, 1)
 		g.store(to.Plus(16), n, bytes-16)
 	default:
 		g.store(to, n, 8)
@@ -111,13 +111,34 @@ func (g *generator) store(to x86.Operand, n, bytes int) {
 	}
 }
 
-// upperHalf moves the upper half of src, at a width, to dst.
-func (g *generator) upperHalf(dst, src, width int) {
+// extract moves one of the pieces of src, at a width, to dst.
+func (g *generator) extract(dst, src, width, pieceBytes, piece int) {
 	op := x86.EXTRACTF128
-	if width == 64 {
+	if pieceBytes == 32 {
 		op = x86.EXTRACTF32X8
 	}
-	g.Emit(x86.Inst{Op: op, Reg: vec(src, width), RM: vec(dst, width).Operand(), Imm: 1})
+	g.Emit(x86.Inst{Op: op, Reg: vec(src, width), RM: vec(dst, width).Operand(), Imm: uint8(piece)})
+}
+
+// insert loads exactly so many bytes into one of the pieces of register n, at a width, and clears the rest of that piece.
+func (g *generator) insert(n, width, pieceBytes, piece int, from x86.Operand, bytes, spare int) {
+	if bytes < pieceBytes {
+		g.load(spare, bytes, from)
+		from = vec(spare, bytes).Operand()
+	}
+	op := x86.INSERTF128
+	if pieceBytes == 32 {
+		op = x86.INSERTF32X8
+	}
+	g.Emit(x86.Inst{Op: op, Reg: vec(n, width), Src: vec(n, width), RM: from, Imm: uint8(piece)})
+}
+
+// addHalves adds the upper half of register n to the lower, until so many bytes are left.
+func (g *generator) addHalves(n, bytes, spare int) {
+	for width := g.Vector; width > bytes; width /= 2 {
+		g.extract(spare, n, width, width/2, 1)
+		g.op(g.add, width/2, n, n, spare)
+	}
 }
 
 // opLoad is dst = a op memory, for a vector that may be partial. That takes register spare.

@@ -22,6 +22,11 @@ func (a *Assembler) modRM(reg uint8, rm Operand, unit int32) {
 		a.emit(0xc0 | reg | base)
 		return
 	}
+	if rm.near {
+		a.emit(reg | needsDisp)
+		a.emit32(rm.disp - int32(a.Here()) - 4)
+		return
+	}
 	short := rm.disp >> bits.TrailingZeros32(uint32(unit))
 	var mod byte = 0x80
 	switch {
@@ -75,6 +80,21 @@ func (a *Assembler) JumpBackIfNotZero(to Label) {
 func (a *Assembler) JumpIfZero() Label {
 	a.emit(0x0f, 0x84, 0, 0, 0, 0)
 	return a.Here()
+}
+
+// Jump always jumps to the place where its result is given to Land.
+func (a *Assembler) Jump() Label {
+	a.emit(0xe9, 0, 0, 0, 0)
+	return a.Here()
+}
+
+// Constant emits data, at a multiple of its size from the start of the code, and returns its place.
+func (a *Assembler) Constant(data []byte) Label {
+	for len(a.Code)%len(data) != 0 {
+		a.emit(0xcc)
+	}
+	a.emit(data...)
+	return a.Here() - Label(len(data))
 }
 
 // Land makes a forward jump arrive here.

@@ -36,6 +36,8 @@ type Operand struct {
 	// scale is 0 without an index.
 	scale             uint8
 	memory, broadcast bool
+	// near says that disp is a place in the code.
+	near bool
 }
 
 // Operand returns the register as an operand.
@@ -46,6 +48,9 @@ func (v Vec) Operand() Operand { return Operand{base: v.N} }
 
 // At is the memory at base+disp.
 func At(base Reg, disp int) Operand { return Operand{base: uint8(base), memory: true}.Plus(disp) }
+
+// Near is the memory at a place in the code, for an instruction that has no constant byte.
+func Near(place Label) Operand { return Operand{disp: int32(place), memory: true, near: true} }
 
 // Plus moves a memory operand by some bytes.
 func (o Operand) Plus(bytes int) Operand {

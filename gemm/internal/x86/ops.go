@@ -52,8 +52,13 @@ var (
 	// In their EVEX form, these two are INSERTF32X4 and EXTRACTF32X4.
 	INSERTF128  = Op{p66, t0F3A, 0x18, withImm, 16}
 	EXTRACTF128 = Op{p66, t0F3A, 0x19, withImm, 16}
-	// EXTRACTF32X8 takes a zmm.
-	EXTRACTF32X8 = Op{p66, t0F3A, 0x1b, withImm, 32}
+	// These take a zmm.
+	INSERTF32X8    = Op{p66, t0F3A, 0x1a, withImm, 32}
+	EXTRACTF32X8   = Op{p66, t0F3A, 0x1b, withImm, 32}
+	BROADCASTF32X4 = Op{p66, t0F38, 0x1a, 0, 16}
+	BROADCASTF32X8 = Op{p66, t0F38, 0x1b, 0, 32}
+	SHUFF32X4      = Op{p66, t0F3A, 0x23, withImm, 0}
+	PERMPS         = Op{p66, t0F38, 0x16, 0, 0}
 
 	// These have only the VEX form.
 	MASKMOVPS = Op{p66, t0F38, 0x2c, 0, 0}

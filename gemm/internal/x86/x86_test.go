@@ -116,6 +116,18 @@ func TestJumps(t *testing.T) {
 	l.check(t)
 }
 
+func TestConstants(t *testing.T) {
+	var l listing
+	over := l.Jump()
+	l.expect("jmp 0x8")
+	place := l.Constant([]byte{0xc3, 0xc3})
+	l.want = append(l.want, "int3", "ret", "ret")
+	l.Land(over)
+	l.Emit(x86.Inst{Op: x86.MOVUPS, Reg: x86.Vec{N: 30, Bytes: 64}, RM: x86.Near(place)})
+	l.expect("vmovups -0xc(%%rip),%%zmm30 # 0x6")
+	l.check(t)
+}
+
 func TestVectorInstructions(t *testing.T) {
 	binary := map[string]x86.Op{
 		"xorps": x86.XORPS, "addps": x86.ADDPS, "addpd": x86.ADDPD, "mulps": x86.MULPS, "mulpd": x86.MULPD,
@@ -169,6 +181,14 @@ func TestVectorInstructions(t *testing.T) {
 			if bytes == 64 {
 				l.Emit(x86.Inst{Op: x86.EXTRACTF32X8, Reg: dst, RM: a.Operand(), Imm: 1})
 				l.expect("vextractf32x8 $0x1,%s,%s", name(dst), name(x86.Vec{N: a.N, Bytes: 32}))
+				l.Emit(x86.Inst{Op: x86.INSERTF32X8, Reg: dst, Src: a, RM: p.Operand, Imm: 1})
+				l.expect("vinsertf32x8 $0x1,%s,%s,%s", p.text, name(a), name(dst))
+				l.Emit(x86.Inst{Op: x86.PERMPS, Reg: dst, Src: a, RM: b.Operand()})
+				l.expect("vpermps %s,%s,%s", name(b), name(a), name(dst))
+				l.Emit(x86.Inst{Op: x86.SHUFF32X4, Reg: dst, Src: a, RM: b.Operand(), Imm: 0xdd})
+				l.expect("vshuff32x4 $0xdd,%s,%s,%s", name(b), name(a), name(dst))
+				load("broadcastf32x4", x86.BROADCASTF32X4, dst)
+				load("broadcastf32x8", x86.BROADCASTF32X8, dst)
 			} else if i%2 == 0 {
 				l.Emit(x86.Inst{Op: x86.MASKMOVPS, Reg: dst, Src: a, RM: p.Operand})
 				l.expect("vmaskmovps %s,%s,%s", p.text, name(a), name(dst))
