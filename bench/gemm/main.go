@@ -147,6 +147,9 @@ func run(c *config) error {
 		}
 		all, notes = append(all, results...), append(notes, lines...)
 	}
+	if slices.ContainsFunc(all, func(s series) bool { return s.results[0].limit > 0 }) {
+		notes = append(notes, "Limit: the ratio of a library that ran at the FMA peak, or took only the time to read A and B where that is longer")
+	}
 	if most, ok := allocations(all); ok {
 		notes = append(notes, fmt.Sprintf("Allocations in a call of a small shape: %g", most))
 	}
@@ -203,6 +206,9 @@ func (b *bench) close() {
 		for _, r := range rivals {
 			r.stop()
 		}
+	}
+	for _, r := range b.bounds {
+		r.stop()
 	}
 	os.RemoveAll(b.scratch)
 }

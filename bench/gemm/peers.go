@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -69,12 +68,3 @@ func hasAVX512() bool { return cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512VL)
 
 // wide reports whether the run is on AVX-512.
 func (c *config) wide() bool { return c.isa != "avx2" && hasAVX512() }
-
-// peak is the loop of FMAs in the form of a peer, with the operations that one call does on float32.
-func (c *config) peak() (p peer, flops float64) {
-	bytes := 32
-	if c.wide() {
-		bytes = 64
-	}
-	return peer{name: "FMA peak", flags: []string{fmt.Sprint("-DPEAK=", bytes)}}, float64(1000 * 12 * 2 * bytes / 4)
-}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/gosycl/gosycl/bench/internal/measure"
 )
@@ -21,6 +22,8 @@ type bench struct {
 	scratch  string
 	// rivals are the peers that could be started, by thread count.
 	rivals map[int][]*process
+	// bounds are the processes of limits.
+	bounds []*process
 }
 
 // result is the GFLOP/s of gosycl and of each peer that has the product.
@@ -29,6 +32,8 @@ type result struct {
 	ours        float64
 	peers       map[string]float64
 	allocations float64
+	// limit is what the hardware allows, or 0 if that was not measured.
+	limit float64
 }
 
 // best returns the fastest peer. There must be one.
@@ -73,8 +78,18 @@ func (b *bench) peersFor(threads int) []*process {
 	return b.rivals[threads]
 }
 
+// warmUp is how long each library runs before each of its samples. Threads take a millisecond to wake. Packed weights
+// are the only operand that the rivals do not share, and a last-level cache takes several passes to admit them.
+func warmUp(s shape, threads int) time.Duration {
+	if threads > 1 {
+		return 3 * time.Millisecond
+	}
+	return min(time.Duration(s.n*s.k)*time.Nanosecond, 8*time.Millisecond)
+}
+
 // race checks every peer's result against gosycl's, and then times them all in turn.
-func race[T float](b *bench, s shape, how mode, threads int) (result, error) {
+func race[T float](b *bench, s shape, c class, threads int) (result, error) {
+	how := c.mode
 	p, err := newProblem[T](b.memory, s, how)
 	if err != nil {
 		return result{}, err
@@ -109,11 +124,19 @@ func race[T float](b *bench, s shape, how mode, threads int) (result, error) {
 		loops, names = append(loops, loop), append(names, rival.name)
 	}
 
-	seconds, err := measure.Best(b.budget, loops...)
+	limit := func([]float64) float64 { return 0 }
+	if c.bounded && threads == 1 && s.stride == 0 {
+		var bounds []measure.Loop
+		if bounds, limit, err = limits(b, p); err != nil {
+			return result{}, err
+		}
+		loops = append(loops, bounds...)
+	}
+	seconds, err := measure.BestAfter(warmUp(s, threads), b.budget, loops...)
 	if err != nil {
 		return result{}, err
 	}
-	r := result{shape: s, ours: s.flops() / seconds[0] / 1e9, peers: map[string]float64{}}
+	r := result{shape: s, ours: s.flops() / seconds[0] / 1e9, peers: map[string]float64{}, limit: limit(seconds[len(names)+1:])}
 	for i, name := range names {
 		r.peers[name] = s.flops() / seconds[i+1] / 1e9
 	}
@@ -130,7 +153,7 @@ func runClass[T float](b *bench, c class) (series, error) {
 		shapes = c.shapes(b.seed, b.count)
 	}
 	for _, shape := range shapes {
-		r, err := race[T](b, shape, c.mode, s.threads)
+		r, err := race[T](b, shape, c, s.threads)
 		if err != nil {
 			return s, fmt.Errorf("%s, %s, %v: %w", c.name, s.element, shape, err)
 		}

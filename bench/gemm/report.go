@@ -29,17 +29,21 @@ func mean(results []result, value func(result) float64) float64 {
 }
 
 func summary(all []series) *table.Table {
-	t := table.New("Class", "Type", "Threads", "Shapes", "gosycl, GFLOP/s", "Best peer", "Ratio", "Target", "Worst ratio", "Worst shape")
+	t := table.New("Class", "Type", "Threads", "Shapes", "gosycl, GFLOP/s", "Best peer", "Ratio", "Target", "Limit", "Worst ratio", "Worst shape")
 	for _, s := range all {
 		row := []string{s.name, s.element, strconv.Itoa(s.threads), strconv.Itoa(len(s.results)),
 			fmt.Sprintf("%.1f", mean(s.results, func(r result) float64 { return r.ours }))}
 		ranked := s.ranked()
 		if len(ranked) == 0 {
-			t.Add(append(row, "none ran", "", "", "", "")...)
+			t.Add(append(row, "none ran", "", "", "", "", "")...)
 			continue
 		}
+		limit := ""
+		if ranked[0].limit > 0 {
+			limit = fmt.Sprintf("%.2f", mean(ranked, func(r result) float64 { return r.limit / r.peers[r.best()] }))
+		}
 		t.Add(append(row, fmt.Sprintf("%.1f", mean(ranked, func(r result) float64 { return r.peers[r.best()] })),
-			fmt.Sprintf("%.2f", mean(ranked, result.ratio)), fmt.Sprintf("%.2f", s.target),
+			fmt.Sprintf("%.2f", mean(ranked, result.ratio)), fmt.Sprintf("%.2f", s.target), limit,
 			fmt.Sprintf("%.2f", ranked[0].ratio()), ranked[0].String())...)
 	}
 	return t

@@ -70,7 +70,9 @@ type class struct {
 	mode        mode
 	target      float64
 	allCores    bool
-	draw        func(sides) shape
+	// bounded classes are also set beside the limits of the hardware.
+	bounded bool
+	draw    func(sides) shape
 }
 
 var classes = []class{
@@ -80,14 +82,14 @@ var classes = []class{
 	{name: "plan", about: "each side 8 to 64, prepared; NN and TN, all that libxsmm prepares", mode: planned, target: 1, draw: func(r sides) shape {
 		return shape{m: r.even(8, 64), n: r.even(8, 64), k: r.even(8, 64)}
 	}},
-	{name: "skinny", about: "M or N 1 to 16, the others 256 to 4096", target: 1.25, draw: func(r sides) shape {
+	{name: "skinny", about: "M or N 1 to 16, the others 256 to 4096", target: 1.25, bounded: true, draw: func(r sides) shape {
 		s := shape{m: r.even(1, 16), n: r.wide(256, 4096), k: r.wide(256, 4096)}
 		if r.IntN(2) == 0 {
 			s.m, s.n = s.n, s.m
 		}
 		return s
 	}},
-	{name: "dense", about: "M 1 to 64, the others 256 to 4096; packed weights, bias, ReLU", mode: layer, target: 1.5, draw: func(r sides) shape {
+	{name: "dense", about: "M 1 to 64, the others 256 to 4096; packed weights, bias, ReLU", mode: layer, target: 1.5, bounded: true, draw: func(r sides) shape {
 		return shape{m: r.wide(1, 64), n: r.wide(256, 4096), k: r.wide(256, 4096)}
 	}},
 	{name: "large", about: "each side 64 to 4096", target: 1, draw: large},

@@ -32,7 +32,7 @@ func besidePeak[T float](b *bench) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	loop, flops := b.peak()
+	loop, flops := b.fmaLoop(sizeOf[T]())
 	fma, err := b.start(loop, 1)
 	if err != nil {
 		return "", err
@@ -42,7 +42,7 @@ func besidePeak[T float](b *bench) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	ours, peak := p.flops()/seconds[0]/1e9, flops*4/float64(sizeOf[T]())/seconds[1]/1e9
+	ours, peak := p.flops()/seconds[0]/1e9, flops/seconds[1]/1e9
 	return fmt.Sprintf("%T, 1024³ on one thread: %.1f GFLOP/s, %.1f%% of the %s peak of %.1f", T(0), ours, 100*ours/peak, fma.about, peak), nil
 }
 

@@ -54,6 +54,22 @@ static long run(struct request r) {
 		: "v"(x)));
 }
 
+#elif defined READ
+
+/* One call reads the memory from the start of A to the end of B once, in four streams of aligned vectors. */
+typedef long vector __attribute__((vector_size(READ)));
+
+static void describe(FILE *out) { fprintf(out, "%d-bit loads", 8 * READ); }
+
+static long run(struct request r) {
+	const volatile vector *from = (vector *)(memory + r.a);
+	long quarter = (r.b - r.a + (long)(r.tb ? r.n : r.k) * r.ldb * r.size) / READ / 4;
+	TIME(for (long j = 0; j < quarter; j++) for (int stream = 0; stream < 4; stream++) {
+		vector v = from[stream * quarter + j];
+		__asm__ volatile("" : : "v"(v));
+	});
+}
+
 #elif defined XSMM
 
 typedef void (*kernel)(const void *, const void *, void *, ...);

@@ -29,6 +29,11 @@ const rounds, fewRounds = 12, 3
 // Best returns the seconds that one call of each loop takes: the least of several samples, taken in turn.
 // Each loop gets about budget in all.
 func Best(budget time.Duration, loops ...Loop) ([]float64, error) {
+	return BestAfter(0, budget, loops...)
+}
+
+// BestAfter is Best for loops that need some time, before each sample, to wake their threads or to fill the caches.
+func BestAfter(warmUp, budget time.Duration, loops ...Loop) ([]float64, error) {
 	sample := budget.Seconds() / rounds
 	best, calls := make([]float64, len(loops)), make([]int, len(loops))
 	for i := range loops {
@@ -41,7 +46,7 @@ func Best(budget time.Duration, loops ...Loop) ([]float64, error) {
 		for i, loop := range loops {
 			// A sample that came out too short is taken again, longer: the clock's own cost would show in it.
 			for long := false; !long; {
-				warm := (calls[i] + 7) / 8
+				warm := max((calls[i]+7)/8, int(math.Ceil(warmUp.Seconds()/best[i])))
 				if best[i] > budget.Seconds() {
 					warm = 0
 				}
