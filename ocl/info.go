@@ -31,6 +31,14 @@ func Info[T, Object, Name any](query Query[Object, Name], object Object, name Na
 	return out.value, err
 }
 
+// EventStatus returns how a command stands: Complete, a state before that, or the error that it ended with. Unlike
+// [Info] it allocates nothing, so it suits a loop that polls.
+func (a *API) EventStatus(event Event) (Code, error) {
+	status := borrowCode()
+	err := a.GetEventInfo(event, EventCommandExecutionStatus, unsafe.Sizeof(*status), unsafe.Pointer(status), nil)
+	return Code(returnCode(status)), err
+}
+
 // InfoSlice returns a property that is an array.
 func InfoSlice[T, Object, Name any](query Query[Object, Name], object Object, name Name) ([]T, error) {
 	var size uintptr

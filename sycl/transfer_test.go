@@ -34,7 +34,7 @@ func TestStagedTransfersOfEveryLength(t *testing.T) {
 	EachStaged(t, func(r Rig) {
 		s := SmallStaging
 		for _, q := range []*sycl.Queue{r.Queue, Keep(r.Device.NewQueue(sycl.OutOfOrder()))(r)} {
-			for i, n := range []int{1, s.BounceFrom, s.Pipeline - 1, s.Pipeline, 3 * s.Piece, s.Ring - 1, s.Ring, s.Ring + 1, 9*s.Chunk + 7} {
+			for i, n := range []int{1, s.Bounce, s.Pipeline - 1, s.Pipeline, 3 * s.Piece, s.Ring - 1, s.Ring, s.Ring + 1, 9*s.Chunk + 7} {
 				whole := Zeros[byte](r, n+2)
 				b, want, got := Keep(whole.View(1, n+1))(r), noise(byte(i), n), make([]byte, n)
 				require.NoError(r, sycl.Write(r.Context(), q, b, want))

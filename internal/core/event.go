@@ -46,10 +46,15 @@ func (q *Queue) count(native backend.Event, c *Command, pinned *runtime.Pinner) 
 	if native == nil {
 		return nil
 	}
+	return q.watch(native, c, pinned, number)
+}
+
+// watch makes the Event of the command with some number. q.mu is held.
+func (q *Queue) watch(native backend.Event, c *Command, pinned *runtime.Pinner, number uint64) *Event {
 	e := &Event{native: native, queue: q, pinned: pinned, pipeline: c.pipeline, done: make(chan struct{}), timesErr: errNotTimed}
 	e.object.Init(own.Event, &q.Context.Object, native.Close)
 	e.timed = q.Options.Profiling || c.Op == OpTag
-	if !q.Options.OutOfOrder || c.Op.isBarrier() {
+	if (!q.Options.OutOfOrder || c.Op.isBarrier()) && number == q.submitted.Load() {
 		e.covers, q.tail = number, e
 		q.reach(e)
 	}
@@ -168,7 +173,7 @@ func (e *Event) end(err error) {
 	}
 	e.object.Drop()
 	if e.covers != 0 {
-		q.ended.Store(e.covers) // such events end one by one, in order
+		q.advance(e.covers)
 	}
 	e.mu.Lock()
 	then := e.then

@@ -9,8 +9,8 @@ import (
 	"github.com/gosycl/gosycl/internal/own"
 )
 
-// pipeline is a long transfer. The device moves its chunks to or from the slots of a ring, while goroutines
-// copy between other slots and the slice.
+// pipeline is a long transfer. The device moves its chunks to or from the slots of a ring, while the host
+// copies between other slots and the slice.
 //
 // Every command is on the transfer's own queue and depends only on what was queued before it. Holding that queue
 // while a second one does the work would hang wherever a driver feeds both to one engine.
@@ -24,45 +24,42 @@ type pipeline struct {
 
 	ring                 *ring
 	chunk, chunks, slots int
-	pieces               chan piecework
-	workers              sync.WaitGroup
+	// copies are done in order, by the caller or else by one goroutine, with the helpers that are free.
+	copies chan *chunkCopy
+	copier sync.WaitGroup
 	// moves are the events of the chunks.
 	moves []*Event
 }
 
-// piecework is a copy that may start when an event has ended.
-type piecework struct {
+// chunkCopy is the host's part of a chunk, which may start when an event has ended.
+type chunkCopy struct {
 	after    *Event
 	dst, src []byte
-	gate     *gate
-}
 
-// gate opens when all the pieces of a chunk have been copied.
-type gate struct {
 	mu   sync.Mutex
-	left int
+	done bool
 	then func()
 }
 
-func (g *gate) copied() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.left--; g.left == 0 && g.then != nil {
-		g.then()
+func (c *chunkCopy) finish() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.done = true; c.then != nil {
+		c.then()
 	}
 }
 
-func (g *gate) isOpen() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.left == 0
+func (c *chunkCopy) finished() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.done
 }
 
-// whenOpen may be called once.
-func (g *gate) whenOpen(f func()) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.then = f; g.left == 0 {
+// afterwards may be called once.
+func (c *chunkCopy) afterwards(f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.then = f; c.done {
 		f()
 	}
 }
@@ -74,34 +71,27 @@ func (q *Queue) pipeline(c *Command, r *ring) *pipeline {
 	s := q.Context.staging
 	p := &pipeline{queue: q, op: c.Op, view: c.device(), host: c.Host, record: c.record(), ring: r}
 	// Nothing overlaps with the first chunk's copy or the last one's move, so they are kept to a small share.
+	// Each also costs a command.
 	const fewestChunks = 8
-	p.chunk = min(s.Chunk, divideUp(len(p.host), fewestChunks*s.Piece)*s.Piece)
+	p.chunk = min(s.Chunk, divideUp(max(len(p.host)/fewestChunks, s.Pipeline/3), s.Piece)*s.Piece)
 	p.chunks = divideUp(len(p.host), p.chunk)
 	p.slots = p.chunks
 	if len(p.host) > len(r.bytes) {
 		p.slots = len(r.bytes) / p.chunk
 	}
-	p.pieces = make(chan piecework, p.chunks*divideUp(p.chunk, s.Piece))
+	p.copies = make(chan *chunkCopy, p.chunks)
 	return p
 }
 
-// runNow waits for each gate itself. It leaves the slice alone once it has returned, cancelled or not.
+// runNow does each copy when the next command needs it. It leaves the slice alone once it has returned, cancelled
+// or not.
 func (p *pipeline) runNow(ctx context.Context) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer p.workers.Wait()
-	defer stop()
-	e, err := p.run(ctx, nil, func(g *gate) error {
-		open := make(chan struct{})
-		g.whenOpen(func() { close(open) })
-		for !g.isOpen() && ctx.Err() == nil {
-			select {
-			case <-open:
-			case <-ctx.Done():
-			case piece := <-p.pieces: // helping is quicker than sleeping and being woken
-				p.copyPiece(ctx, &piece)
-			}
+	e, err := p.run(ctx, nil, func(c *chunkCopy) (err error) {
+		if c.after != nil {
+			err = c.after.Wait(ctx)
 		}
-		return ctx.Err() // a cancelled piece opens its gate uncopied
+		p.copy(ctx, c, err)
+		return ctx.Err()
 	})
 	if err != nil {
 		return err
@@ -109,19 +99,27 @@ func (p *pipeline) runNow(ctx context.Context) error {
 	return e.Wait(ctx)
 }
 
-// runLater has the driver wait for the gates.
+// runLater has the driver wait for the copies.
 func (p *pipeline) runLater(after []*Event) (*Event, error) {
 	q := p.queue
 	ctx, stop := context.WithCancel(context.Background())
-	e, err := p.run(ctx, after, func(g *gate) error {
-		if g.isOpen() {
+	p.ring.Retain()
+	p.copier.Go(func() {
+		defer p.ring.Drop()
+		for c := range p.copies {
+			p.copy(ctx, c, c.await(ctx))
+			c.finish()
+		}
+	})
+	e, err := p.run(ctx, after, func(c *chunkCopy) error {
+		if c.finished() {
 			return nil
 		}
 		q.mu.Lock()
 		release, err := q.hold()
 		q.mu.Unlock()
 		if err == nil {
-			g.whenOpen(release)
+			c.afterwards(release)
 		}
 		return err
 	})
@@ -131,25 +129,18 @@ func (p *pipeline) runLater(after []*Event) (*Event, error) {
 		q.ring.Store(p.ring) // the next transfer starts after this one, and so can share it
 	case p.op == OpRead:
 		stop()
-		p.workers.Wait()
+		p.copier.Wait()
 	default: // the chunks that are queued must not carry what their slots held before
-		go func() { p.workers.Wait(); stop() }()
+		go func() { p.copier.Wait(); stop() }()
 	}
 	return e, err
 }
 
-// run queues the transfer. No command that it queues after a call of pass starts before that gate has opened.
-func (p *pipeline) run(ctx context.Context, after []*Event, pass func(*gate) error) (*Event, error) {
+// run queues the transfer. No command that it queues after a call of pass starts before that copy is done.
+func (p *pipeline) run(ctx context.Context, after []*Event, pass func(*chunkCopy) error) (*Event, error) {
 	q, r := p.queue, p.ring
-	for range min(q.Context.staging.Workers, cap(p.pieces)) {
-		r.Retain()
-		p.workers.Go(func() {
-			defer r.Drop()
-			p.work(ctx)
-		})
-	}
 	err := p.queueChunks(ctx, after, pass)
-	close(p.pieces)
+	close(p.copies)
 	var e *Event
 	if err == nil {
 		e, err = q.run(ctx, &Command{Op: OpBarrier, pipeline: p}, nil, true)
@@ -162,7 +153,7 @@ func (p *pipeline) run(ctx context.Context, after []*Event, pass func(*gate) err
 	return e, nil
 }
 
-func (p *pipeline) queueChunks(ctx context.Context, after []*Event, pass func(*gate) error) (err error) {
+func (p *pipeline) queueChunks(ctx context.Context, after []*Event, pass func(*chunkCopy) error) (err error) {
 	q := p.queue
 	var start *Event
 	if len(after) > 0 || !q.idle() {
@@ -170,12 +161,12 @@ func (p *pipeline) queueChunks(ctx context.Context, after []*Event, pass func(*g
 			return err
 		}
 	}
-	moves, gates := make([]*Event, p.chunks), make([]*gate, p.chunks)
+	moves, copies := make([]*Event, p.chunks), make([]*chunkCopy, p.chunks)
 	// At each step one chunk leaves a slot, and the next one enters it.
 	for enters := range p.chunks + p.slots {
 		free := start
 		if leaves := enters - p.slots; leaves >= 0 {
-			if err = pass(gates[leaves]); err == nil && p.op == OpWrite {
+			if err = pass(copies[leaves]); err == nil && p.op == OpWrite {
 				moves[leaves], err = p.move(ctx, leaves)
 				free = moves[leaves]
 			}
@@ -183,10 +174,10 @@ func (p *pipeline) queueChunks(ctx context.Context, after []*Event, pass func(*g
 		switch {
 		case err != nil || enters >= p.chunks:
 		case p.op == OpWrite:
-			gates[enters] = p.share(enters, free)
+			copies[enters] = p.share(enters, free)
 		default:
 			if moves[enters], err = p.move(ctx, enters); err == nil {
-				gates[enters] = p.share(enters, moves[enters])
+				copies[enters] = p.share(enters, moves[enters])
 			}
 		}
 		if err != nil {
@@ -217,57 +208,47 @@ func (p *pipeline) move(ctx context.Context, chunk int) (*Event, error) {
 	return p.queue.run(ctx, &c, nil, true)
 }
 
-// share hands the host's part of a chunk to the workers.
-func (p *pipeline) share(chunk int, after *Event) *gate {
-	src, dst := p.sides(chunk)
-	if p.op == OpRead {
-		src, dst = dst, src
+// share describes the host's part of a chunk.
+func (p *pipeline) share(chunk int, after *Event) *chunkCopy {
+	c := &chunkCopy{after: after}
+	if c.src, c.dst = p.sides(chunk); p.op == OpRead {
+		c.src, c.dst = c.dst, c.src
 	}
-	size := p.queue.Context.staging.Piece
-	g := &gate{left: divideUp(len(src), size)}
-	for at := 0; at < len(src); at += size {
-		p.pieces <- piecework{after, dst[at:min(at+size, len(dst))], src[at:], g}
-	}
-	return g
+	p.copies <- c
+	return c
 }
 
-func (p *pipeline) work(ctx context.Context) {
-	for piece := range p.pieces {
-		p.copyPiece(ctx, &piece)
-	}
-}
-
-func (p *pipeline) copyPiece(ctx context.Context, piece *piecework) {
+// copy does a copy whose event has ended as given.
+func (p *pipeline) copy(ctx context.Context, c *chunkCopy, ended error) {
 	// After a failed read the slot holds what an earlier transfer left. A write must replace that in any case.
-	if err := piece.await(ctx); ctx.Err() == nil && (err == nil || p.op == OpWrite) {
-		copy(piece.dst, piece.src)
+	if ctx.Err() == nil && (ended == nil || p.op == OpWrite) {
+		p.queue.Context.staging.copy(c.dst, c.src)
 	}
-	piece.gate.copied()
 }
 
-// await returns how the piece's event ended. Now and then it asks the driver itself: the queue's watcher may be
-// waiting for the queue's lock, held by a caller whom a full queue blocks until this piece is copied.
-func (w *piecework) await(ctx context.Context) error {
-	if w.after == nil {
+// await returns how the copy's event ended. Now and then it asks the driver itself: the queue's watcher may be
+// waiting for the queue's lock, held by a caller whom a full queue blocks until this copy is done.
+func (c *chunkCopy) await(ctx context.Context) error {
+	if c.after == nil {
 		return nil
 	}
-	for !w.after.over() {
+	for !c.after.over() {
 		select {
-		case <-w.after.Done():
+		case <-c.after.Done():
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(100 * time.Millisecond):
-			if done, err := w.after.poll(); done {
+			if done, err := c.after.poll(); done {
 				return err
 			}
 		}
 	}
-	return w.after.err
+	return c.after.err
 }
 
 // conclude gives the transfer's event the outcome and the times of its chunks, which have all ended.
 func (p *pipeline) conclude(e *Event) {
-	p.workers.Wait()
+	p.copier.Wait()
 	for _, move := range p.moves {
 		e.err = cmp.Or(e.err, move.err)
 	}

@@ -40,6 +40,8 @@ type Queue struct {
 	ring atomic.Pointer[ring]
 
 	pending pendingEvents
+	// spent is the event of the latest transfer that needed no Event.
+	spent atomic.Pointer[backend.Event]
 	// failure is the first failure of a command that no Wait has reported.
 	failure atomic.Pointer[error]
 }
@@ -55,6 +57,7 @@ func (c *Context) NewQueue(options backend.QueueOptions) (*Queue, error) {
 		if failure := q.failure.Load(); failure != nil {
 			slog.Warn("gosycl: a queue was closed with a failure that no Wait had reported", "error", *failure)
 		}
+		q.spend(nil)
 		return native.Close()
 	})
 	q.Gate(func(free func() error) error { return whenIdle([]*Queue{q}, free) })
@@ -62,6 +65,13 @@ func (c *Context) NewQueue(options backend.QueueOptions) (*Queue, error) {
 }
 
 func (q *Queue) idle() bool { return q.ended.Load() >= q.submitted.Load() }
+
+// advance notes that the commands up to some number have ended.
+func (q *Queue) advance(number uint64) {
+	for ended := q.ended.Load(); ended < number && !q.ended.CompareAndSwap(ended, number); {
+		ended = q.ended.Load()
+	}
+}
 
 // Wait returns once all the work submitted so far has ended, with the first failure since the last Wait.
 func (q *Queue) Wait(ctx context.Context) error {

@@ -4,21 +4,21 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
-	"runtime"
 
 	"github.com/gosycl/gosycl/internal/backend"
 	"github.com/gosycl/gosycl/internal/own"
+	"github.com/gosycl/gosycl/internal/team"
 )
 
 // Staging says how Go memory gets to and from a device that has memory of its own. Sizes are in bytes.
 type Staging struct {
-	// Every short read goes through pinned memory, and so does a write of BounceFrom up to BounceTo.
-	BounceFrom, BounceTo int
+	// Every short read goes through pinned memory, and so does a write of at least Bounce.
+	Bounce int
 	// Pipeline is the least that is no longer short, and goes in chunks.
 	Pipeline int
 	// Chunk is the most that one command moves, and Piece the most that a goroutine copies at a time.
 	Chunk, Piece int
-	// Ring is the most pinned memory that one transfer uses. It is a power of two, and at least Chunk.
+	// Ring is the most pinned memory that one transfer uses. It is a power of two, and at least Chunk and Pipeline.
 	Ring int
 	// Budget bounds the pinned memory in use, and again what is kept. Past it, transfers are left to the driver.
 	Budget int64
@@ -29,10 +29,12 @@ type Staging struct {
 // DefaultStaging suits a GPU on PCI Express.
 func DefaultStaging() Staging {
 	return Staging{
-		BounceFrom: 32 << 10, BounceTo: 1 << 20, Pipeline: 3 << 20, Chunk: 4 << 20, Piece: 256 << 10, Ring: 32 << 20, Budget: 128 << 20,
-		Workers: max(1, min(12, runtime.GOMAXPROCS(0)-1)),
+		Bounce: 48 << 10, Pipeline: 3 << 20, Chunk: 4 << 20, Piece: 32 << 10, Ring: 32 << 20, Budget: 128 << 20,
+		Workers: 12,
 	}
 }
+
+func (s *Staging) copy(dst, src []byte) { team.Copy(dst, src, s.Piece, s.Workers) }
 
 // Stage makes the context treat its device as one with memory of its own, which tests do to any device. It comes
 // before the first allocation, and the caller holds the Device.
@@ -51,7 +53,7 @@ type ring struct {
 
 // borrow returns a reference to at least size bytes, or nil if there are none to be had.
 func (c *Context) borrow(size int) *ring {
-	size = 1 << bits.Len(uint(max(size, c.staging.BounceFrom, smallestBlock)-1))
+	size = 1 << bits.Len(uint(max(size, c.staging.Bounce, smallestBlock)-1))
 	var b *block
 	if c.lent.Add(int64(size)) <= c.staging.Budget {
 		// Pinning takes longer than it saves, unless the memory is kept: not once the Device is closed.
@@ -82,10 +84,8 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 	}
 	if q.Context.Info.Backend == backend.LevelZero && q.Context.discrete() && ctx.Done() != nil {
 		// Intel's driver does a short copy inside the call, after waiting there for the earlier work.
-		if fence := q.fence(); fence != nil {
-			if err := fence.await(ctx); err != nil {
-				return err
-			}
+		if err := q.drain(ctx); err != nil {
+			return err
 		}
 	}
 	if q.Options.OutOfOrder && !q.idle() {
@@ -93,23 +93,20 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 			return err
 		}
 	}
-	if s := q.Context.staging; q.stages(c) {
-		switch size := len(c.Host); {
-		case size >= s.Pipeline:
-			if r := q.Context.borrow(min(size, s.Ring)); r != nil {
-				return q.pipeline(c, r).runNow(ctx)
-			}
-		case c.Op == OpRead || size >= s.BounceFrom && size <= s.BounceTo && q.idle(): // an earlier command may be writing to the slice
-			if r := q.Context.borrow(size); r != nil {
-				return q.bounce(ctx, *c, r)
-			}
+	if s, size := q.Context.staging, len(c.Host); s != nil && (c.Op == OpRead || size >= s.Bounce) && q.stages(c) {
+		if r := q.Context.borrow(min(size, s.Ring)); r != nil && size >= s.Pipeline {
+			return q.pipeline(c, r).runNow(ctx)
+		} else if r != nil {
+			return q.bounce(ctx, *c, r)
 		}
 	}
-	e, err := q.direct(ctx, c, nil)
+	release, err := q.holdHost(c)
 	if err != nil {
 		return err
 	}
-	return e.Wait(ctx)
+	defer release()
+	_, err = q.await(ctx, c)
+	return err
 }
 
 // transferLater queues a write or read, and does not wait for the device.
@@ -125,7 +122,12 @@ func (q *Queue) transferLater(c *Command, after []*Event) (*Event, error) {
 			return q.pipeline(c, r).runLater(after)
 		}
 	}
-	return q.direct(context.Background(), c, after)
+	release, err := q.holdHost(c)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return q.run(context.Background(), c, after, true)
 }
 
 // stages reports whether a transfer is between Go memory and memory on the far side of a bus.
@@ -148,16 +150,21 @@ func (c *Command) device() *View {
 	return c.Dst
 }
 
-// direct gives the driver the caller's own memory.
-func (q *Queue) direct(ctx context.Context, c *Command, after []*Event) (*Event, error) {
-	if m := ownerOf(c.Host); m != nil {
-		defer m.Drop()
-		if m.context != q.Context {
-			return nil, fmt.Errorf("the slice's memory %w", errForeign)
-		}
-		defer m.usedOn(q)
+// holdHost keeps the driver's memory that a transfer's slice lies in, if it does, until release. By then the
+// transfer must be in the queue.
+func (q *Queue) holdHost(c *Command) (release func(), err error) {
+	m := ownerOf(c.Host)
+	switch {
+	case m == nil:
+		return func() {}, nil
+	case m.context != q.Context:
+		m.Drop()
+		return nil, fmt.Errorf("the slice's memory %w", errForeign)
 	}
-	return q.run(ctx, c, after, true)
+	return func() {
+		m.usedOn(q)
+		m.Drop()
+	}, nil
 }
 
 // bounce moves a short transfer through r, which it takes over.
@@ -166,19 +173,27 @@ func (q *Queue) bounce(ctx context.Context, c Command, r *ring) error {
 	host := c.Host
 	c.Host = r.bytes[:len(host)]
 	if c.Op == OpWrite {
-		copy(c.Host, host)
+		// An earlier command may be writing to the slice.
+		if err := q.drain(ctx); err != nil {
+			return err
+		}
+		q.Context.staging.copy(c.Host, host)
 	}
-	e, err := q.run(ctx, &c, nil, true)
-	if err != nil {
-		return err
-	}
-	if err := e.Wait(ctx); err != nil {
+	e, err := q.await(ctx, &c)
+	switch {
+	case err != nil && e != nil:
 		r.Retain()
 		e.afterwards(r.Drop)
-		return err
+	case err == nil && c.Op == OpRead:
+		q.Context.staging.copy(host, c.Host)
 	}
-	if c.Op == OpRead {
-		copy(host, c.Host)
+	return err
+}
+
+// drain returns an error only if ctx ends before the queue's commands do.
+func (q *Queue) drain(ctx context.Context) error {
+	if fence := q.fence(); fence != nil {
+		return fence.await(ctx)
 	}
 	return nil
 }

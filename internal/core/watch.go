@@ -45,6 +45,12 @@ func (p *pendingEvents) add(e *Event) {
 	p.armed = true
 }
 
+func (p *pendingEvents) empty() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.first == len(p.events)
+}
+
 func (p *pendingEvents) expire() {
 	p.mu.Lock()
 	p.armed = false
@@ -94,10 +100,6 @@ func (p *pendingEvents) start() {
 // attend watches up to an event on the caller's goroutine, if nobody else is watching. It only polls for a moment
 // if ctx could end the wait, or where the event might overtake the one at hand.
 func (p *pendingEvents) attend(ctx context.Context, awaited *Event) {
-	moment := 300 * time.Microsecond
-	if !awaited.queue.Context.discrete() {
-		moment /= 10 // the device may need the processor
-	}
 	var began time.Time
 	e := p.claim()
 	for ; e != nil && !awaited.over(); e = p.next() {
@@ -108,31 +110,38 @@ func (p *pendingEvents) attend(ctx context.Context, awaited *Event) {
 		if began.IsZero() {
 			began = time.Now()
 		}
-		if !e.spin(began.Add(moment)) {
+		done, err := spin(e.poll, began.Add(awaited.queue.moment()))
+		if !done {
 			break
 		}
+		e.finish.Do(func() { e.end(err) })
 	}
 	if e != nil {
 		go p.watchFrom(e)
 	}
 }
 
-// spin ends the event, if the command ends by a deadline.
-func (e *Event) spin(deadline time.Time) (done bool) {
+// moment is how long a waiter polls before it sleeps.
+func (q *Queue) moment() time.Duration {
+	if q.Context.discrete() {
+		return 300 * time.Microsecond
+	}
+	return 30 * time.Microsecond // the device may need the processor
+}
+
+// spin polls a command until it has ended, or until a deadline.
+func spin(poll func() (bool, error), deadline time.Time) (done bool, err error) {
 	select {
 	case blockers <- struct{}{}:
 	default:
-		return false
+		return false, nil
 	}
-	var err error
-	for !done && time.Until(deadline) > 0 {
-		done, err = e.poll()
+	// Reading the clock takes about as long as a poll, and would delay noticing the end.
+	for i := 0; !done && (i%8 > 0 || time.Until(deadline) > 0); i++ {
+		done, err = poll()
 	}
 	<-blockers
-	if done {
-		e.finish.Do(func() { e.end(err) })
-	}
-	return done
+	return done, err
 }
 
 // blockers bounds the OS threads that wait inside drivers. Blocking there notices the end soonest; whoever

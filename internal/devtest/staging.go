@@ -9,7 +9,7 @@ import (
 
 // SmallStaging takes every path of a transfer within a few hundred kilobytes.
 var SmallStaging = core.Staging{
-	BounceFrom: 256, BounceTo: 4 << 10, Pipeline: 8 << 10, Chunk: 16 << 10, Piece: 3000, Ring: 64 << 10, Budget: 128 << 10, Workers: 3,
+	Bounce: 256, Pipeline: 8 << 10, Chunk: 16 << 10, Piece: 3000, Ring: 64 << 10, Budget: 128 << 10, Workers: 3,
 }
 
 // Staged makes an unused rig treat its device as a GPU with memory of its own, with SmallStaging.

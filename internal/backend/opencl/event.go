@@ -24,7 +24,7 @@ func (e *event) Wait() (bool, error) {
 
 // status asks how the command stands. A driver that fails both a wait and this is past answering.
 func (e *event) status(waitErr error) (bool, error) {
-	status, err := ocl.Info[ocl.Code](e.api.GetEventInfo, e.handle, ocl.EventCommandExecutionStatus)
+	status, err := e.api.EventStatus(e.handle)
 	switch {
 	case err != nil:
 		return waitErr != nil, conditions.Name(waitErr)

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"bytes"
 	"errors"
 	"log/slog"
 	"unsafe"
@@ -134,6 +135,10 @@ func (q *queue) Copy(dst, src backend.Span, s backend.Sync) (backend.Event, erro
 func (q *queue) Fill(dst backend.Span, pattern []byte, s backend.Sync) (backend.Event, error) {
 	q.guard.enter()
 	defer q.guard.leave()
+	// NVIDIA's driver 580 fills fastest with eight bytes at a time.
+	if half := len(pattern) / 2; q.guard.on && half == 8 && bytes.Equal(pattern[:half], pattern[half:]) {
+		pattern = pattern[:half]
+	}
 	value, size := unsafe.Pointer(&pattern[0]), uintptr(len(pattern))
 	n, waits, signal := q.order(s)
 	if q.byPointer() {
