@@ -78,7 +78,7 @@ func (s *strategy) blockOuter(cpu processor) {
 	// A thread's part comes with the depth of the whole problem's blocks, which it keeps.
 	free, shallow := s.blockK == 0, s.blockK > 0 && s.blockK <= 2*fewRowsDepth
 	onePass := free || s.blockK >= p.k
-	fewRows := !tB && !nearB && (p.m <= 32 || p.m <= 64 && sizeB > float64(cpu.l2) && !s.aliased(p.ldb))
+	fewRows := !tB && !nearB && !s.crowded() && (p.m <= 32 || p.m <= 64 && sizeB > float64(cpu.l2))
 	s.packB = tB
 	switch {
 	case p.form.has(packedB):
@@ -110,9 +110,11 @@ func (s *strategy) fitsOneKernel(sizeB float64, cpu processor) bool {
 	return !s.crowded() && (!s.sparse(p.ldb) || p.m <= 64)
 }
 
-// crowded reports whether the rows of B would keep being evicted from their one set of the first-level cache.
+// crowded reports whether the rows of B would be read for more than three rows of tiles, and evicted each time from
+// their one set of the first-level cache.
 func (s *strategy) crowded() bool {
-	return s.aliased(s.work.ldb) && s.work.k > 4 && s.work.m > 32 && s.work.n > s.machine.Lanes()
+	p := &s.work
+	return s.aliased(p.ldb) && p.k > 4 && p.m > 3*s.machine.Registers()/4 && p.n > s.machine.Lanes()
 }
 
 // rereadsSparseA reports whether a transposed A would be read in place for several tiles, each time with misses.
@@ -170,13 +172,14 @@ func (s *strategy) blockFewRows(cpu processor) {
 		depth = p.k // a second pass over C would cost more
 	case p.m <= 2 && skew < 128:
 		depth /= 4 // the rows crowd into a few sets of the first-level cache
-	case p.m == 1:
-		depth /= 2
 	}
 	s.cut(depth, 32<<10)
 	s.stagesC = p.k > 4*s.blockK
 	if s.bytes(p.k, p.n) > float64(cpu.l2/2) {
 		s.prefetch.B = 256
+		if p.m <= 3 {
+			s.prefetch.B *= 2 // the tiles are wider and quicker
+		}
 	}
 }
 

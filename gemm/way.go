@@ -37,7 +37,7 @@ func (s *strategy) chooseWay(cpu processor) way {
 		// The transpose of C is transposed back, and first made from C if that counts.
 		w := s.outerWay(p.transposed(), cpu)
 		w.cost += when(!p.givesVector(), (1+when(p.form.epilogue().Beta != kernel.Zero, 1))*0.85*s.transposing(p.m, p.n)+36+when(!tA, sharedCall))
-		w.cost *= 1 + when(tA && (s.aliased(p.lda) || s.aliased(p.ldc)), 0.2)
+		w.cost *= 1 + when(s.aliased(p.lda) || s.aliased(p.ldc), 0.2)
 		w.swapped = true
 		consider(w)
 	}
