@@ -114,12 +114,13 @@ func (s *strategy) fitsOneKernel(sizeB float64, cpu processor) bool {
 // their one set of the first-level cache.
 func (s *strategy) crowded() bool {
 	p := &s.work
-	return s.aliased(p.ldb) && p.k > 4 && p.m > 3*s.machine.Registers()/4 && p.n > s.machine.Lanes()
+	return s.aliased(p.ldb) && p.k > 4 && p.m > 3*s.machine.Registers()/4 && (p.n > s.machine.Lanes() || p.k >= 32)
 }
 
 // rereadsSparseA reports whether a transposed A would be read in place for several tiles, each time with misses.
 func (s *strategy) rereadsSparseA() bool {
-	return s.work.form.has(transA) && s.sparse(s.work.lda) && s.work.n > 4*s.machine.Lanes()
+	p, wide := &s.work, 4*s.machine.Lanes()
+	return p.form.has(transA) && (s.sparse(p.lda) && p.n > wide || s.aliased(p.lda) && p.k > 12 && p.n >= wide)
 }
 
 func (s *strategy) blockSmall() {
