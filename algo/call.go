@@ -43,11 +43,7 @@ func do(ctx context.Context, q *sycl.Queue, name string, f func(*call) error) er
 	}
 	defer queue.Drop()
 	c := &call{ctx: ctx, queue: queue, views: make([]*core.View, 0, 8)}
-	defer func() {
-		for _, v := range c.views {
-			v.Drop()
-		}
-	}()
+	defer c.release()
 	if err = ctx.Err(); err == nil {
 		err = f(c)
 	}
@@ -55,6 +51,13 @@ func do(ctx context.Context, q *sycl.Queue, name string, f func(*call) error) er
 		return fmt.Errorf("algo: %s: %w", name, err)
 	}
 	return nil
+}
+
+func (c *call) release() {
+	for _, v := range c.views {
+		v.Drop()
+	}
+	c.views = c.views[:0]
 }
 
 // view returns a user's buffer, which has the given role in errors.

@@ -73,13 +73,14 @@ func toHost[R Number](ctx context.Context, q *sycl.Queue, name string, op kernel
 		if c.queue.Recorder() != nil {
 			return fmt.Errorf("%w; use %sInto", core.ErrRecording, name)
 		}
-		dst, err := c.temporary(core.TypeOf(reflect.TypeFor[R]()), 1)
-		if err == nil {
-			err = c.reduce(op, dst, from)
-		}
+		dst, err := c.reduce(op, core.TypeOf(reflect.TypeFor[R]()), nil, from)
 		if err != nil {
 			return err
 		}
+		// The rest is let go while the device works, and not after.
+		dst.Retain()
+		defer dst.Drop()
+		c.release()
 		return c.queue.Transfer(ctx, &core.Command{Op: core.OpRead, Src: dst, Host: core.Bytes(result)})
 	})
 	if err != nil {
@@ -97,30 +98,31 @@ func into(ctx context.Context, q *sycl.Queue, name string, op kernelgen.Op, to, 
 		case dst.Len() != 1:
 			return fmt.Errorf("the destination has %d elements; take a View of one", dst.Len())
 		}
-		return c.reduce(op, dst, from)
+		_, err = c.reduce(op, dst.Element, dst, from)
+		return err
 	})
 }
 
-// reduce queues passes that each leave one element for a block, until there is one block.
-func (c *call) reduce(op kernelgen.Op, dst *core.View, from buffer) error {
+// reduce queues passes that each leave one element for a block, until there is one block. It returns where the
+// result will be: in dst, or if that is nil, in a temporary.
+func (c *call) reduce(op kernelgen.Op, result *core.Type, dst *core.View, from buffer) (*core.View, error) {
 	src, err := c.view("source", from)
 	switch {
 	case err != nil:
-		return err
-	case src.Collides(dst):
-		return fmt.Errorf("source: %w", errOverlap)
+	case dst != nil && src.Collides(dst):
+		err = fmt.Errorf("source: %w", errOverlap)
 	case op == kernelgen.Sum:
-		err = checkSum(dst, src)
+		err = checkSum(result, src)
 	case src.Len() == 0:
 		err = ErrEmpty
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	g := c.queue.Context.Geometries().Reduce
 	var indices *core.View
 	for {
-		element := dst.Element
+		element := result
 		if op == kernelgen.ArgMax {
 			element = src.Element
 		}
@@ -128,11 +130,15 @@ func (c *call) reduce(op kernelgen.Op, dst *core.View, from buffer) error {
 		blocks := p.Blocks(g, src.Len())
 		// output is where the pass leaves something. The last one leaves the result in dst.
 		output := func(element *core.Type, isResult bool) (v *core.View) {
-			if isResult && blocks == 1 {
+			isResult = isResult && blocks == 1
+			if isResult && dst != nil {
 				return dst
 			}
 			if err == nil {
 				v, err = c.temporary(element, blocks)
+			}
+			if isResult {
+				dst = v
 			}
 			return v
 		}
@@ -145,15 +151,15 @@ func (c *call) reduce(op kernelgen.Op, dst *core.View, from buffer) error {
 			err = c.pass(p, g, src.Len(), 0, values, places, src, indices)
 		}
 		if err != nil || blocks == 1 {
-			return err
+			return dst, err
 		}
 		src, indices = values, places
 	}
 }
 
-func checkSum(dst, src *core.View) error {
-	if elementType(src).IsFloat() && !elementType(dst).IsFloat() {
-		return fmt.Errorf("cannot sum %v as %v; Map can round it first", src.Element.Go, dst.Element.Go)
+func checkSum(sum *core.Type, src *core.View) error {
+	if elementType(src).IsFloat() && !kernelgen.TypeOf(sum.Go).IsFloat() {
+		return fmt.Errorf("cannot sum %v as %v; Map can round it first", src.Element.Go, sum.Go)
 	}
 	return nil
 }

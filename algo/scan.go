@@ -27,7 +27,7 @@ func prefixSum(ctx context.Context, q *sycl.Queue, name string, to, from buffer,
 		}
 		src, err := c.beside(dst, "source", from)
 		if err == nil {
-			err = checkSum(dst, src)
+			err = checkSum(dst.Element, src)
 		}
 		if err != nil {
 			return err

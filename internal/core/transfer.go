@@ -30,7 +30,7 @@ type Staging struct {
 func DefaultStaging() Staging {
 	return Staging{
 		Bounce: 48 << 10, Pipeline: 3 << 20, Chunk: 4 << 20, Piece: 32 << 10, Ring: 32 << 20, Budget: 128 << 20,
-		Workers: 12,
+		Workers: 14,
 	}
 }
 
