@@ -187,8 +187,9 @@ func (s *strategy) blockFewRows(cpu processor) {
 func (s *strategy) blockLarge(cpu processor) {
 	const depth = 512
 	p, near := &s.work, float64(cpu.l2/4)
-	// Few rows of a transposed A stay in the first-level cache and the TLB, wherever they are.
-	few := p.k <= 96 && !s.aliased(p.lda)
+	// Few rows of a transposed A stay in the first-level cache and the TLB, wherever they are. Few columns do not repay
+	// packing it, except in a thread's part, which has only a short piece of each row.
+	few := (p.k <= 96 || p.n <= 32+4*s.machine.Registers() && s.blockK == 0) && !s.aliased(p.lda)
 	s.packA = !few && (s.rereadsSparseA() || p.form.has(transA) && s.bytes(p.m, min(p.k, depth)) > near)
 	s.tileM, s.tileN = s.outerTile()
 	if s.turnsC {
