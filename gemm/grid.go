@@ -52,9 +52,11 @@ func (s *schedule) newGrid(threads int) *grid {
 func (s *strategy) partSize(threads int) (rows, columns int) {
 	// A row of A or a column of B costs as much to fetch as so many elements of C do to compute. Unless it is packed,
 	// that overlaps with the arithmetic. Each column of a C that is turned ends in cache lines that neighbours write too.
-	fetchA := 4 + when(s.packA || s.rereadsSparseA(), 32)
+	fetchA, unit := 4.0, portableTile
+	if s.machine.Vector > 0 {
+		fetchA, unit = 4+when(s.packA || s.rereadsSparseA(), 32), max(s.machine.Lanes(), s.panelN)
+	}
 	fetchB := 4 + when(s.packB, 28) + when(s.turnsC, 6000/float64(s.work.k))
-	unit := max(s.machine.Vector/max(s.machine.Element, 1), portableTile, s.panelN)
 	if s.job == kernel.Dot {
 		unit = s.tileN
 	}

@@ -48,18 +48,16 @@ func (w *worker) multiply(o operands, terms *kernel.Terms, r region) {
 				continue
 			}
 			staged := matrix{unsafe.Add(w.scratch.Start, scratchB+scratchA), paddedRow(columns * size)}
-			part, readsC := c.from(top, left*size), p.form.epilogue().Beta != kernel.Zero
+			inC := strip
 			if w.turnsC {
-				part = c.from(left, top*size)
+				inC = region{strip.left, strip.right, strip.top, strip.bottom}
 			}
-			if readsC {
+			part := c.from(inC.top, inC.left*size)
+			if p.form.epilogue().Beta != kernel.Zero {
 				w.move(staged, part, rows, columns, w.turnsC, true)
 			}
 			w.blocks(a, b, staged, strip)
-			if w.turnsC {
-				rows, columns = columns, rows
-			}
-			w.move(part, staged, rows, columns, w.turnsC, false)
+			w.move(part, staged, inC.bottom-inC.top, inC.right-inC.left, w.turnsC, false)
 		}
 	}
 }

@@ -37,8 +37,10 @@ func sameBitsEveryWay[T gemm.Float](t *testing.T) {
 		}
 		tA, tB := gemm.Transpose(random.IntN(2) == 0), gemm.Transpose(random.IntN(2) == 0)
 		lda, ldb := map[gemm.Transpose]int{gemm.NoTrans: k, gemm.Trans: m}[tA], map[gemm.Transpose]int{gemm.NoTrans: n, gemm.Trans: k}[tB]
-		a, b, before := noise[random.IntN(most):], noise[random.IntN(most):], noise[:m*n]
-		bias := []gemm.Option{gemm.BiasPerColumn(noise), gemm.BiasPerRow(noise)}[random.IntN(2)]
+		// In allocations of their own, the race detector's checks catch a pointer past an operand.
+		some := func(n int) []T { return slices.Clone(noise[random.IntN(most):][:n]) }
+		a, b, before := some(m*k), some(k*n), some(m*n)
+		bias := []gemm.Option{gemm.BiasPerColumn(some(n)), gemm.BiasPerRow(some(m))}[random.IntN(2)]
 
 		multiply := func(c []T, threads int) error {
 			plan, err := gemm.NewPlan[T](tA, tB, m, n, k, 0.3, lda, ldb, 0.7, n, bias, gemm.Threads(threads))
@@ -63,6 +65,22 @@ func sameBitsEveryWay[T gemm.Float](t *testing.T) {
 			require.NoError(t, multiply(got, threads))
 			require.True(t, slices.Equal(want, got), "%d×%d×%d, %v and %v, on %d threads", m, n, k, tA, tB, threads)
 		}
+	}
+}
+
+// Products without terms take the portable path on any machine, and threads share them too.
+func TestThreadsShareAProductWithoutTerms(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	const m, n = 1100, 1001
+	x, bias := slices.Repeat([]float32{float32(math.NaN())}, 3*m), make([]float32, n)
+	var row []float32
+	for j := range bias {
+		bias[j], row = float32(j), append(row, float32(j+6))
+	}
+	for k, alpha := range []float32{1, 0, 0} {
+		c := slices.Repeat([]float32{2}, m*n)
+		require.NoError(t, gemm.Sgemm(gemm.Trans, gemm.NoTrans, m, n, k, alpha, x, m, x, n, 3, c, n, gemm.BiasPerColumn(bias)))
+		require.True(t, slices.Equal(slices.Repeat(row, m), c), "k = %d, alpha = %v", k, alpha)
 	}
 }
 
