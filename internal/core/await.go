@@ -51,7 +51,9 @@ func (q *Queue) spend(event *backend.Event) {
 // issueUnwatched queues a transfer with an event that nobody watches, or returns nothing if there is more to do.
 func (q *Queue) issueUnwatched(c *Command) (native backend.Event, number uint64, err error) {
 	m := c.device().memory
-	if c.Empty() || m.planned || m.fresh.Load() || q.trace != nil || q.Options.OutOfOrder {
+	// On a device that needs the processor, polling for a long copy would only slow it down.
+	long := len(c.Host) > 256<<10 && !q.Context.discrete()
+	if long || c.Empty() || m.planned || m.fresh.Load() || q.trace != nil || q.Options.OutOfOrder {
 		return nil, 0, nil
 	}
 	q.mu.Lock()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"log/slog"
+	"math/bits"
 	"unsafe"
 
 	"github.com/gosycl/gosycl/internal/backend"
@@ -135,16 +136,26 @@ func (q *queue) Copy(dst, src backend.Span, s backend.Sync) (backend.Event, erro
 func (q *queue) Fill(dst backend.Span, pattern []byte, s backend.Sync) (backend.Event, error) {
 	q.guard.enter()
 	defer q.guard.leave()
-	// NVIDIA's driver 580 fills fastest with eight bytes at a time.
-	if half := len(pattern) / 2; q.guard.on && half == 8 && bytes.Equal(pattern[:half], pattern[half:]) {
-		pattern = pattern[:half]
-	}
+	pattern = q.fastest(pattern, dst)
 	value, size := unsafe.Pointer(&pattern[0]), uintptr(len(pattern))
 	n, waits, signal := q.order(s)
 	if q.byPointer() {
 		return q.queued(q.usm.EnqueueMemFillINTEL(q.handle, address(dst), value, size, uintptr(dst.Size), n, waits, signal))
 	}
 	return q.queued(q.api.EnqueueFillBuffer(q.handle, buffer(dst), value, size, uintptr(dst.Offset), uintptr(dst.Size), n, waits, signal))
+}
+
+// fastest returns the pattern at the length that the driver fills fastest with: eight bytes for NVIDIA's 580, and
+// the most that OpenCL allows for Intel's CPU runtime 2025.3, which copies it once for each repeat.
+func (q *queue) fastest(pattern []byte, dst backend.Span) []byte {
+	const longest = 128
+	switch {
+	case q.guard.on && len(pattern) == 16 && bytes.Equal(pattern[:8], pattern[8:]):
+		return pattern[:8]
+	case q.wrapsUSM:
+		return bytes.Repeat(pattern, 1<<bits.TrailingZeros(uint(dst.Offset|dst.Size|longest))/len(pattern))
+	}
+	return pattern
 }
 
 func (q *queue) Barrier(s backend.Sync) (backend.Event, error) {
