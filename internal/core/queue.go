@@ -40,7 +40,7 @@ type Queue struct {
 	ring atomic.Pointer[ring]
 
 	pending pendingEvents
-	// spent is the event of the latest transfer that needed no Event.
+	// spent is the event of the latest transfer that needed no Event, until the next one or a Wait.
 	spent atomic.Pointer[backend.Event]
 	// failure is the first failure of a command that no Wait has reported.
 	failure atomic.Pointer[error]
@@ -78,6 +78,7 @@ func (q *Queue) Wait(ctx context.Context) error {
 	if q.Recorder() != nil {
 		return ErrRecording
 	}
+	q.spend(nil)
 	var err error
 	if fence := q.fence(); fence != nil {
 		if err := fence.await(ctx); err != nil {

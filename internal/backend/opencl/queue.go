@@ -23,6 +23,7 @@ type queue struct {
 	global, local [3]uintptr
 	waits         []ocl.Event
 	signal        ocl.Event
+	pattern       [128]byte
 }
 
 func (c *clContext) NewQueue(options backend.QueueOptions) (backend.Queue, error) {
@@ -148,12 +149,15 @@ func (q *queue) Fill(dst backend.Span, pattern []byte, s backend.Sync) (backend.
 // fastest returns the pattern at the length that the driver fills fastest with: eight bytes for NVIDIA's 580, and
 // the most that OpenCL allows for Intel's CPU runtime 2025.3, which copies it once for each repeat.
 func (q *queue) fastest(pattern []byte, dst backend.Span) []byte {
-	const longest = 128
 	switch {
 	case q.guard.on && len(pattern) == 16 && bytes.Equal(pattern[:8], pattern[8:]):
 		return pattern[:8]
 	case q.wrapsUSM:
-		return bytes.Repeat(pattern, 1<<bits.TrailingZeros(uint(dst.Offset|dst.Size|longest))/len(pattern))
+		long := q.pattern[:1<<bits.TrailingZeros(uint(dst.Offset|dst.Size|len(q.pattern)))]
+		for at := 0; at < len(long); {
+			at += copy(long[at:], pattern)
+		}
+		return long
 	}
 	return pattern
 }
