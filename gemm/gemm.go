@@ -30,10 +30,12 @@ var (
 // With beta = 0, C is not read. With alpha = 0 or k = 0, A and B are not read.
 func Sgemm(tA, tB Transpose, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int, options ...Option) error {
 	f := transposes(tA, tB) | factors(alpha, beta)
-	if s := setOf(m, n, k, lda, ldb, ldc, f).find(m, n, k, lda, ldb, ldc, f); s != nil && len(options) == 0 {
-		var set settings
-		scale(&set, alpha, beta)
-		return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
+	if len(options) == 0 {
+		if s := setOf(m, n, k, lda, ldb, ldc, f).find(m, n, k, lda, ldb, ldc, f); s != nil {
+			var set settings
+			scale(&set, alpha, beta)
+			return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
+		}
 	}
 	return multiply(f, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, options)
 }
@@ -41,10 +43,12 @@ func Sgemm(tA, tB Transpose, m, n, k int, alpha float32, a []float32, lda int, b
 // Dgemm is [Sgemm] for float64.
 func Dgemm(tA, tB Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int, options ...Option) error {
 	f := transposes(tA, tB) | factors(alpha, beta)
-	if s := setOf(m, n, k, lda, ldb, ldc, f).find(m, n, k, lda, ldb, ldc, f); s != nil && len(options) == 0 {
-		var set settings
-		scale(&set, alpha, beta)
-		return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
+	if len(options) == 0 {
+		if s := setOf(m, n, k, lda, ldb, ldc, f).find(m, n, k, lda, ldb, ldc, f); s != nil {
+			var set settings
+			scale(&set, alpha, beta)
+			return s.call(&set, start(a), len(a), start(b), len(b), start(c), len(c))
+		}
 	}
 	return multiply(f, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, options)
 }

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gosycl/gosycl/gemm/internal/kernel"
+	"github.com/gosycl/gosycl/gemm/internal/shape"
 )
 
 // Option adds to a product. Of two options of a kind, the later counts.
@@ -93,8 +94,8 @@ func (set *settings) apply(f form, options []Option) (form, error) {
 			f = f&^biasBits | form(o.bias)<<biasShift
 			set.Bias, set.biasLen = o.values, o.n
 		case clampOption:
-			if !(o.low <= o.high) {
-				return 0, fmt.Errorf("gemm: cannot clamp to the range from %v to %v", o.low, o.high)
+			if err := shape.CheckClamp(o.low, o.high); err != nil {
+				return 0, fmt.Errorf("gemm: %w", err)
 			}
 			f |= clamped
 			set.Low, set.High = word(o.low, size), word(o.high, size)

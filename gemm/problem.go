@@ -57,20 +57,17 @@ func (f form) epilogue() kernel.Epilogue {
 
 // factors returns the part of the form that the element type, alpha and beta make.
 func factors[T Float](alpha, beta T) form {
-	f := form(kernel.Any)<<alphaShift | form(kernel.Any)<<betaShift | double*form(unsafe.Sizeof(alpha)>>3)
-	switch alpha {
-	case 1:
-		f -= form(kernel.Any-kernel.One) << alphaShift
-	case 0:
-		f -= form(kernel.Any-kernel.Zero) << alphaShift
+	return factor(alpha)<<alphaShift | factor(beta)<<betaShift | double*form(unsafe.Sizeof(alpha)>>3)
+}
+
+func factor[T Float](x T) form {
+	if x == 1 {
+		return form(kernel.One)
 	}
-	switch beta {
-	case 0:
-		f -= form(kernel.Any-kernel.Zero) << betaShift
-	case 1:
-		f -= form(kernel.Any-kernel.One) << betaShift
+	if x == 0 {
+		return form(kernel.Zero)
 	}
-	return f
+	return form(kernel.Any)
 }
 
 func (p problem) layout() (shape.Product, error) {

@@ -25,15 +25,18 @@ func when(condition bool, cost float64) float64 {
 func (s *strategy) chooseWay(cpu processor) way {
 	p := s.work
 	best := s.outerWay(p, cpu)
+	if p.form.has(packedB) {
+		return best
+	}
 	consider := func(w way) {
 		if w.cost < best.cost {
 			best = w
 		}
 	}
-	if min(p.m, p.n) <= 32 && !p.form.has(packedB) {
+	if min(p.m, p.n) <= 32 {
 		consider(s.dotWay(cpu))
 	}
-	if tA, tB := p.form.has(transA), p.form.has(transB); !p.form.has(packedB) && (tA && (p.n <= 64 || tB && p.n <= stripRows) || tB && p.m <= 64) {
+	if tA, tB := p.form.has(transA), p.form.has(transB); tA && (p.n <= 64 || tB && p.n <= stripRows) || tB && p.m <= 64 {
 		// The transpose of C is transposed back, and first made from C if that counts.
 		w := s.outerWay(p.transposed(), cpu)
 		w.cost += when(!p.givesVector(), (1+when(p.form.epilogue().Beta != kernel.Zero, 1))*0.85*s.transposing(p.m, p.n)+36+when(!tA, sharedCall))

@@ -51,8 +51,8 @@ func (p *problem) apply(options []Option) error {
 		case rowBiasOption:
 			p.bias, p.rowBias, p.columnBias = o.bias, 1, 0
 		case clampOption:
-			if !(o.low <= o.high) {
-				return fmt.Errorf("cannot clamp to the range from %v to %v", o.low, o.high)
+			if err := shape.CheckClamp(o.low, o.high); err != nil {
+				return err
 			}
 			p.low, p.high = float32(o.low), float32(o.high)
 		case batchOption:

@@ -92,6 +92,14 @@ func (q *Queue) Wait(ctx context.Context) error {
 	return err
 }
 
+// drain returns an error only if ctx ends before the queue's commands do.
+func (q *Queue) drain(ctx context.Context) error {
+	if fence := q.fence(); fence != nil {
+		return fence.await(ctx)
+	}
+	return nil
+}
+
 // fence returns an event that completes after all the work submitted so far, or nil if that has ended.
 // It needs no reference to q: dropping the last one makes a fence, which every later call finds.
 func (q *Queue) fence() *Event {

@@ -40,10 +40,8 @@ func (q *Queue) Trace(ctx context.Context) ([]Record, error) {
 	if t == nil {
 		return nil, errors.New("the queue keeps no trace: make it with Tracing")
 	}
-	if fence := q.fence(); fence != nil {
-		if err := fence.await(ctx); err != nil {
-			return nil, err
-		}
+	if err := q.drain(ctx); err != nil {
+		return nil, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -94,9 +94,11 @@ func (q *Queue) Transfer(ctx context.Context, c *Command) error {
 		}
 	}
 	if s, size := q.Context.staging, len(c.Host); s != nil && (c.Op == OpRead || size >= s.Bounce) && q.stages(c) {
-		if r := q.Context.borrow(min(size, s.Ring)); r != nil && size >= s.Pipeline {
+		switch r := q.Context.borrow(min(size, s.Ring)); {
+		case r == nil: // it is left to the driver
+		case size >= s.Pipeline:
 			return q.pipeline(c, r).runNow(ctx)
-		} else if r != nil {
+		default:
 			return q.bounce(ctx, *c, r)
 		}
 	}
@@ -188,12 +190,4 @@ func (q *Queue) bounce(ctx context.Context, c Command, r *ring) error {
 		q.Context.staging.copy(host, c.Host)
 	}
 	return err
-}
-
-// drain returns an error only if ctx ends before the queue's commands do.
-func (q *Queue) drain(ctx context.Context) error {
-	if fence := q.fence(); fence != nil {
-		return fence.await(ctx)
-	}
-	return nil
 }

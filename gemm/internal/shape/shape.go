@@ -65,6 +65,14 @@ func NewProduct(transA, transB bool, m, n, k, lda, ldb, ldc int) (Product, error
 	return p, errors.Join(p.A.Check("a"), p.B.Check("b"), p.C.Check("c"))
 }
 
+// CheckClamp refuses a range that is upside down, or that has a NaN at either end.
+func CheckClamp(low, high float64) error {
+	if !(low <= high) {
+		return fmt.Errorf("cannot clamp to the range from %v to %v", low, high)
+	}
+	return nil
+}
+
 // Operand is a batch of matrices in memory.
 type Operand struct {
 	Name string
