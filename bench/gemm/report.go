@@ -56,7 +56,11 @@ func (s series) details() *table.Table {
 		maps.Copy(seen, r.peers)
 	}
 	names := slices.Sorted(maps.Keys(seen))
-	t := table.New(append([]string{s.name + ", " + s.element, "Ratio", "gosycl"}, names...)...)
+	header := append([]string{s.name + ", " + s.element, "Ratio", "gosycl"}, names...)
+	if s.results[0].limit > 0 {
+		header = append(header, "Limit")
+	}
+	t := table.New(header...)
 	alone := slices.DeleteFunc(slices.Clone(s.results), func(r result) bool { return len(r.peers) > 0 })
 	for _, r := range append(s.ranked(), alone...) {
 		row := []string{r.String(), "", fmt.Sprintf("%.1f", r.ours)}
@@ -69,6 +73,9 @@ func (s series) details() *table.Table {
 				cell = fmt.Sprintf("%.1f", speed)
 			}
 			row = append(row, cell)
+		}
+		if r.limit > 0 {
+			row = append(row, fmt.Sprintf("%.1f", r.limit))
 		}
 		t.Add(row...)
 	}
