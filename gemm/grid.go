@@ -1,103 +1,63 @@
 package gemm
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/gosycl/gosycl/gemm/internal/kernel"
 )
 
-// cyclesPerSlice is the least work for a task, where a thread has several.
-const cyclesPerSlice = 12e3
+// purpose is what a grid was made for: some threads, and a product that is alone or in a batch.
+type purpose struct {
+	threads int
+	alone   bool
+}
 
 // grid cuts the C of a schedule's work into parts for threads. The parts are problems of their own, each with the
 // tiles and the packing that suit its size, and share nothing.
 type grid struct {
-	// threads is how many it was made for.
-	threads      int
+	purpose
 	down, across int
 	// parts are those that are not the last, and those that are, down and across.
 	parts [2][2]*schedule
+	// layers is set, in place of the rest, if k is cut too.
+	layers *layers
 }
 
-// gridFor returns the grid for some threads. A schedule keeps the latest two.
-func (s *schedule) gridFor(threads int) *grid {
+// gridFor returns the grid for a purpose. A schedule keeps the latest two.
+func (s *schedule) gridFor(use purpose) *grid {
 	for i := range s.grids {
-		if g := s.grids[i].Load(); g != nil && g.threads == threads {
+		if g := s.grids[i].Load(); g != nil && g.purpose == use {
 			return g
 		}
 	}
-	g := s.newGrid(threads)
+	g := s.newGrid(use)
 	s.grids[1].Store(s.grids[0].Swap(g))
 	return g
 }
 
-func (s *schedule) newGrid(threads int) *grid {
-	m, n := s.work.m, s.work.n
-	rows, columns := s.partSize(threads)
+func (s *schedule) newGrid(use purpose) *grid {
+	rows, columns, groups := s.partSize(use)
+	if groups > 1 {
+		return &grid{purpose: use, layers: s.newLayers(rows, columns, groups)}
+	}
 	if s.machine.Vector > 0 {
-		part := s.narrowed(rows, columns, thisProcessor())
+		part := s.narrowed(rows, columns, s.k)
 		rows, columns = part.sliceSize()
 	}
-	g := &grid{threads: threads, down: ceilDiv(m, rows), across: ceilDiv(n, columns)}
-	for i, rows := range [2]int{rows, m - (g.down-1)*rows} {
-		for j, columns := range [2]int{columns, n - (g.across-1)*columns} {
-			g.parts[i][j] = s.part(rows, columns)
-		}
-	}
+	g := s.cutInto(rows, columns, s.k)
+	g.purpose = use
 	return g
 }
 
-// partSize chooses the parts with which the slowest thread has least to multiply and to fetch.
-func (s *strategy) partSize(threads int) (rows, columns int) {
-	// A row of A or a column of B costs as much to fetch as so many elements of C do to compute. Unless it is packed,
-	// that overlaps with the arithmetic. Each column of a C that is turned ends in cache lines that neighbours write too.
-	fetchA, unit := 4.0, portableTile
-	if s.machine.Vector > 0 {
-		fetchA, unit = 4+when(s.packA || s.rereadsSparseA(), 32), max(s.machine.Lanes(), s.panelN)
-	}
-	fetchB := 4 + when(s.packB, 28) + when(s.turnsC, 6000/float64(s.work.k))
-	if s.job == kernel.Dot {
-		unit = s.tileN
-	}
-	// Finer cuts come out more even, and a thread that is held up leaves some of its share to the others. That is
-	// worth a little more fetching.
-	const mostRounds, slack = 4, 0.25
-	p, best := &s.work, math.Inf(1)
-	for rounds := 1; rounds <= min(max(1, int(s.cycles/float64(threads)/cyclesPerSlice)), mostRounds); rounds++ {
-		for down := 1; down <= min(p.m, rounds*threads); down++ {
-			m, n := ceilDiv(p.m, down), roundUp(ceilDiv(p.n, rounds*threads/down), unit)
-			each := float64(m)*float64(n) + fetchA*float64(m) + fetchB*float64(n)
-			turns := float64(ceilDiv(ceilDiv(p.m, m)*ceilDiv(p.n, n), threads))
-			if cost := each * (turns + slack); cost < best {
-				best, rows, columns = cost, m, min(n, p.n)
-			}
+func (s *schedule) cutInto(rows, columns, depth int) *grid {
+	m, n := s.work.m, s.work.n
+	g := &grid{down: ceilDiv(m, rows), across: ceilDiv(n, columns)}
+	for i, rows := range [2]int{rows, m - (g.down-1)*rows} {
+		for j, columns := range [2]int{columns, n - (g.across-1)*columns} {
+			g.parts[i][j] = s.part(rows, columns, depth)
 		}
 	}
-	return rows, columns
-}
-
-// sliceSize returns the size of the slices that a thread's part is cut into, so that other threads can take over from
-// one that is slow or late. It cuts only where that is free: where the slices need not each pack the same again,
-// and do not spoil a sweep.
-func (s *strategy) sliceSize() (rows, columns int) {
-	const mostSlices = 4
-	slice := func(n, tile int) int {
-		if slices := min(mostSlices, int(s.cycles/cyclesPerSlice), n/(2*tile)); slices > 1 {
-			return roundUp(ceilDiv(n, slices), tile)
-		}
-		return n
-	}
-	switch rows, columns = s.work.m, s.work.n; {
-	case s.keptM+s.keptN > 0:
-	case s.turnsC:
-		if !s.packA {
-			columns = slice(columns, s.tileN)
-		}
-	case s.holdsB || !s.packB && rows >= columns/8:
-		rows = slice(rows, max(s.tileM, s.wholeM))
-	}
-	return rows, columns
+	return g
 }
 
 // part returns one of the parts, and moves the operands and the bias to where it lies.

@@ -18,11 +18,14 @@ type processor struct {
 	// vector is 0 on the portable path.
 	vector int
 	l1, l2 int
+	// amd is set for that maker's processors, whose prefetching differs from Intel's.
+	amd bool
 }
 
 var thisProcessor = sync.OnceValue(func() processor {
 	// Hypervisors may report no cache, or one that several cores share.
 	p := processor{isa: "portable", l1: min(max(cpuid.CPU.Cache.L1D, 32<<10), 64<<10), l2: min(max(cpuid.CPU.Cache.L2, 256<<10), 2<<20)}
+	p.amd = cpuid.CPU.VendorID == cpuid.AMD
 	limit := strings.ToLower(os.Getenv("GOSYCL_GEMM_ISA"))
 	switch limit {
 	case "", "avx512", "avx2", "portable":

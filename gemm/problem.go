@@ -55,6 +55,9 @@ func (f form) epilogue() kernel.Epilogue {
 	}
 }
 
+// bare returns the form of the plain product, with no epilogue.
+func (f form) bare() form { return f&(transA|transB|double|packedB) | form(kernel.One)<<alphaShift }
+
 // factors returns the part of the form that the element type, alpha and beta make.
 func factors[T Float](alpha, beta T) form {
 	return factor(alpha)<<alphaShift | factor(beta)<<betaShift | double*form(unsafe.Sizeof(alpha)>>3)

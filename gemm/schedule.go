@@ -29,8 +29,8 @@ type schedule struct {
 	// calls counts up to hotCalls, and sweeps all the calls that take turns.
 	calls, sweeps atomic.Int32
 	grids         [2]atomic.Pointer[grid]
-	// tickets are those of the shared kernels, by pass and by whether they do the last rows.
-	tickets [passes][2]atomic.Uint64
+	// tickets are those of the shared kernels, by pass.
+	tickets [passes]atomic.Uint64
 	panels  atomic.Uint64
 }
 
@@ -61,22 +61,23 @@ func laidOut(p problem, layout shape.Product) *schedule {
 	return s
 }
 
-// part returns the schedule for some rows and columns of the work.
-func (s *schedule) part(rows, columns int) *schedule {
+// part returns the schedule for a part of the work.
+func (s *schedule) part(rows, columns, depth int) *schedule {
 	p := s.problem
-	if p.m, p.n = rows, columns; s.swapped {
+	if p.m, p.n, p.k = rows, columns, depth; s.swapped {
 		p.m, p.n = columns, rows
 	}
 	layout, _ := p.layout() // it lies within the whole, which has been checked
 	part := laidOut(p, layout)
-	part.strategy = s.narrowed(rows, columns, thisProcessor())
+	part.strategy = s.narrowed(rows, columns, depth)
 	return part
 }
 
 // spec returns what the problem's kernels have in common.
 func (s *schedule) spec() kernel.Spec {
 	return kernel.Spec{
-		Machine: s.machine, Job: s.job, Epilogue: s.work.form.epilogue(), TileM: s.tileM, TileN: s.tileN,
+		Machine: s.machine, Job: s.job, Epilogue: s.work.form.epilogue(), Down: s.down,
+		Rows: kernel.CutOf(s.work.m, s.tileM), Columns: kernel.CutOf(s.work.n, s.tileN),
 		TransA: s.job == kernel.Outer && s.work.form.has(transA) && !s.packA,
 		// A packed A would be folded the other way, with other bits.
 		Fold: s.fold && !s.packA,
@@ -84,15 +85,14 @@ func (s *schedule) spec() kernel.Spec {
 }
 
 // sharedSpec describes a kernel with as few constants as will do, so that many problems can use it.
-func (s *schedule) sharedSpec(height int, at pass) kernel.Spec {
+func (s *schedule) sharedSpec(at pass) kernel.Spec {
 	spec := s.spec()
-	spec.TileM, spec.N, spec.Fetch = height, s.work.n%s.tileN, s.prefetch
-	if at&firstPass == 0 {
-		spec.Beta = kernel.One
+	spec.Fetch = s.prefetch
+	if !s.turnsC && !s.stagesC {
+		spec.Pace = s.pace
 	}
-	if at&lastPass == 0 {
-		spec.Bias, spec.Clamp = kernel.NoBias, false
-	} else if s.job == kernel.Dot {
+	spec.Epilogue = at.of(spec.Epilogue)
+	if at&lastPass != 0 && s.job == kernel.Dot {
 		spec.K = s.work.k % spec.Step()
 	}
 	if s.job == kernel.Outer && (s.packB || s.work.form.has(packedB)) {
@@ -104,14 +104,10 @@ func (s *schedule) sharedSpec(height int, at pass) kernel.Spec {
 // wholeSpec describes the kernel that does all of a small problem.
 func (s *schedule) wholeSpec() kernel.Spec {
 	spec, p, size := s.spec(), &s.work, s.machine.Element
-	spec.Whole, spec.TileM, spec.M, spec.N, spec.K = true, s.wholeM, p.m, p.n, p.k
+	spec.Whole, spec.M, spec.N, spec.K = true, p.m, p.n, p.k
+	spec.Rows, spec.Pace = kernel.CutOf(p.m, s.wholeM), s.pace
 	spec.LDA, spec.LDB, spec.LDC = p.lda*size, p.ldb*size, p.ldc*size
-	switch spec.Swapped = s.swapped; {
-	case s.turnsC:
-		spec.Detour = kernel.TransC
-	case s.packB:
-		spec.Detour = kernel.TransB
-	}
+	spec.Swapped, spec.Detours = s.swapped, s.detours()
 	return spec
 }
 

@@ -8,10 +8,11 @@ import "github.com/gosycl/gosycl/gemm/internal/kernel"
 // C is cut into blocks of blockM×blockN, which are summed over blockK at a time, in tiles. A block of B stays in
 // the second-level cache while the rows of A go by, so A is read where it is unless it is transposed.
 //
-// The thresholds were fitted on Zen 5 and Sapphire Rapids, with both vector widths.
+// The thresholds were fitted on Zen 5 and on Sapphire and Emerald Rapids, with both vector widths.
 type strategy struct {
 	// machine is zero on the portable path.
 	machine kernel.Machine
+	cpu     processor
 	job     kernel.Job
 	// work is the problem that the kernels do. If swapped is set, it is the transposed one, and
 	// turnsC says that its result then has to be transposed, which that of a vector does not.
@@ -28,6 +29,10 @@ type strategy struct {
 
 	tileM, tileN           int
 	blockM, blockN, blockK int
+	// down is set if a block's tiles are taken column by column.
+	down bool
+	// pace is the least stores for a row of C. See kernel.Spec.
+	pace int
 	// panelN is the width of the panels of packed weights.
 	panelN int
 	// A strip is a part of C that is finished before the next is begun.
@@ -53,8 +58,8 @@ func chooseStrategy(p problem, cpu processor) strategy {
 	case cpu.vector == 0:
 		return strategy{work: p, cycles: m * n * k}
 	}
-	s := strategy{machine: kernel.Machine{Vector: cpu.vector, Element: p.form.elementBytes()}, work: p.tidy()}
-	w := s.chooseWay(cpu)
+	s := strategy{cpu: cpu, machine: kernel.Machine{Vector: cpu.vector, Element: p.form.elementBytes()}, work: p.tidy()}
+	w := s.chooseWay()
 	if s.job, s.swapped, s.fold = w.job, w.swapped, w.fold; w.swapped {
 		s.work, s.turnsC = s.work.transposed(), !s.work.givesVector()
 	}
@@ -62,50 +67,37 @@ func chooseStrategy(p problem, cpu processor) strategy {
 	if p.form.has(packedB) {
 		s.panelN = panelWidth(s.machine, p.n)
 	}
-	s.block(cpu)
+	s.block()
 	return s
 }
 
-// narrowed returns the strategy for some rows and columns of the work. It sums in the same order, so that it
-// gives the same bits.
-func (s *strategy) narrowed(rows, columns int, cpu processor) strategy {
-	part := strategy{machine: s.machine, job: s.job, work: s.work, swapped: s.swapped, turnsC: s.turnsC, blockK: s.blockK, panelN: s.panelN}
-	part.work.m, part.work.n = rows, columns
-	part.cycles = s.cycles * float64(rows) / float64(s.work.m) * float64(columns) / float64(s.work.n)
+// narrowed returns the strategy for a part of the work. It sums in the same order, so that it gives the same bits.
+func (s *strategy) narrowed(rows, columns, depth int) strategy {
+	part := strategy{machine: s.machine, cpu: s.cpu, job: s.job, work: s.work, swapped: s.swapped, turnsC: s.turnsC,
+		blockK: s.blockK, down: s.down, panelN: s.panelN}
+	part.work.m, part.work.n, part.work.k = rows, columns, depth
+	part.cycles = s.cycles * float64(rows) / float64(s.work.m) * float64(columns) / float64(s.work.n) * float64(depth+1) / float64(s.work.k+1) // k may be 0
 	// Only the part with the last columns ends in a partial vector.
 	part.fold = s.fold && s.machine.Folds(columns) > 1
 	if s.machine.Vector > 0 {
-		part.block(cpu)
+		part.block()
 	}
 	return part
 }
 
 // block settles the tiles, the blocks and the packing. It keeps blockK if that is set.
-func (s *strategy) block(cpu processor) {
+func (s *strategy) block() {
 	s.stripM, s.stripN = s.work.m, s.work.n
 	if s.job == kernel.Dot {
-		s.blockDot(cpu)
+		s.blockDot()
 	} else {
-		s.blockOuter(cpu)
+		s.blockOuter()
 	}
-	s.keep(cpu)
+	s.keep()
+	s.pace = s.paceOfC()
 }
 
 // bytes is in floating point, where it cannot overflow.
 func (s *strategy) bytes(rows, columns int) float64 {
 	return float64(rows) * float64(columns) * float64(s.machine.Element)
 }
-
-// sparse reports whether going down a matrix defeats the prefetchers and the TLB.
-func (s *strategy) sparse(ld int) bool { return ld >= 2048/s.machine.Element && s.work.k > 16 }
-
-// far reports whether an operand with so many rows of k is well beyond the second-level cache.
-func (s *strategy) far(rows int, cpu processor) bool {
-	return s.bytes(rows, s.work.k) > 4*float64(cpu.l2)
-}
-
-// unaligned reports whether the rows of a matrix cannot all start at a multiple of a vector.
-func (s *strategy) unaligned(ld int) bool { return ld%s.machine.Lanes() != 0 }
-
-// aliased reports whether the rows of a matrix share one set of the first-level cache.
-func (s *strategy) aliased(ld int) bool { return ld%(4096/s.machine.Element) == 0 }

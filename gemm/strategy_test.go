@@ -45,11 +45,11 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 			buffer = kernel.Generate(buffer[:0], whole)
 		}
 		if shared {
-			buffer = kernel.Generate(buffer[:0], s.sharedSpec(s.tileM, firstPass|lastPass))
+			buffer = kernel.Generate(buffer[:0], s.sharedSpec(firstPass|lastPass))
 		}
 	}
 	for i := range 60000 {
-		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l1: 32 << 10 << random.IntN(2), l2: 256 << 10 << random.IntN(4)}
+		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l1: 32 << 10 << random.IntN(2), l2: 256 << 10 << random.IntN(4), amd: random.IntN(2) == 0}
 		f := []form{0, transA, transB, transA | transB, packedB, packedB | transA}[random.IntN(6)]
 		p := problem{m: side(), n: side(), k: side(), form: f | factors(2, float32(random.IntN(3))) | double*form(random.IntN(2))}
 		stride := func(transposed bool, rows, columns int) int {
@@ -63,12 +63,17 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 		whole := chooseStrategy(p, cpu)
 		check(&schedule{problem: p, strategy: whole}, i%4 == 0)
 
-		rows, columns := whole.partSize(2 + random.IntN(31))
+		rows, columns, groups := whole.partSize(purpose{2 + random.IntN(31), true})
+		depth := p.k
+		if groups > 1 {
+			depth = []int{whole.blockK, (p.k-1)%whole.blockK + 1}[random.IntN(2)]
+			require.LessOrEqual(t, whole.layersAtOnce()*whole.layerBytes(), mostSums)
+		}
 		if random.IntN(2) == 0 {
 			rows, columns = 1+random.IntN(rows), (whole.work.n-1)%columns+1
 		}
-		part := whole.narrowed(rows, columns, cpu)
-		if min(part.blockK, p.k) != min(whole.blockK, p.k) {
+		part := whole.narrowed(rows, columns, depth)
+		if min(part.blockK, depth) != min(whole.blockK, depth) {
 			require.Failf(t, "a part sums in another order", "%+v of %+v", part, whole)
 		}
 		check(&schedule{problem: p, strategy: part}, i%4 == 0)

@@ -4,8 +4,8 @@ import "github.com/gosycl/gosycl/gemm/internal/kernel"
 
 // keep is for a product that mostly waits for its long operand, whose rows or panels are a little too much for the
 // second-level cache. Going down a matrix in three runs would lose more than it gains.
-func (s *strategy) keep(cpu processor) {
-	p, cache := &s.work, float64(cpu.l2)
+func (s *strategy) keep() {
+	p, cache := &s.work, float64(s.cpu.l2)
 	tiles := func(n, tile int) int {
 		all := s.bytes(n, p.k)
 		if s.takesTurns = all > 0.8*cache; !s.takesTurns || all > 5*cache {

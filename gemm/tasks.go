@@ -16,6 +16,9 @@ type tasks struct {
 	operands
 	settings settings
 	failure  atomic.Pointer[error]
+	wave     wave
+	// memory is for the sums of layers, and is kept for the next call.
+	memory []byte
 }
 
 var (
@@ -30,16 +33,21 @@ func (s *schedule) share(crew team.Crew, o operands, set *settings) (err error) 
 	t := idleTasks.Get().(*tasks)
 	t.schedule, t.groups, t.operands, t.settings = s, min(count, 4*threads), o, *set
 	t.settings.serial = serials.Add(1)
-	parts := 1
 	if count < 4*threads && count%threads != 0 {
-		t.grid = s.gridFor(ceilDiv(threads, count))
-		parts = t.grid.down * t.grid.across
+		t.grid = s.gridFor(purpose{ceilDiv(threads, count), count == 1})
 	}
-	crew.Run(t, t.groups*parts)
+	switch {
+	case t.grid == nil:
+		crew.Run(t, t.groups)
+	case t.grid.layers == nil:
+		crew.Run(t, t.groups*t.grid.down*t.grid.across)
+	default:
+		t.inLayers(crew)
+	}
 	if failure := t.failure.Load(); failure != nil {
 		err = *failure
 	}
-	*t = tasks{}
+	*t = tasks{memory: t.memory}
 	idleTasks.Put(t)
 	return err
 }
@@ -50,10 +58,19 @@ func (t *tasks) Do(task, member int) {
 	if t.grid != nil {
 		s = t.grid.part(task/t.groups, &o, &set.Terms)
 	}
-	count, group := set.products(), task%t.groups
-	first := func(group int) int { return count/t.groups*group + min(group, count%t.groups) }
-	if err := s.items(o, &set, first(group), first(group+1), member); err != nil {
+	from, to := shareOf(set.products(), t.groups, task%t.groups)
+	t.report(s.items(o, &set, from, to, member))
+}
+
+func (t *tasks) report(err error) {
+	if err != nil {
 		failure := err // only this branch allocates
 		t.failure.Store(&failure)
 	}
+}
+
+// shareOf returns the bounds of one of some even shares of n.
+func shareOf(n, shares, index int) (from, to int) {
+	first := func(index int) int { return n/shares*index + min(index, n%shares) }
+	return first(index), first(index + 1)
 }

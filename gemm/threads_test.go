@@ -29,7 +29,9 @@ func sameBitsEveryWay[T gemm.Float](t *testing.T) {
 	side := func(limit int) int { return int(math.Pow(float64(limit), random.Float64())) }
 	for i := range shapes {
 		m, n, k := 16+side(300), 16+side(300), 16+side(1200)
-		switch i % 3 {
+		switch i % 4 {
+		case 3: // threads share out k
+			m, n, k = side(80), side(80), 2000+side(20000)
 		case 1:
 			m, n, k = side(20), 100+side(1000), 200+side(1200)
 		case 2:
@@ -37,9 +39,13 @@ func sameBitsEveryWay[T gemm.Float](t *testing.T) {
 		}
 		tA, tB := gemm.Transpose(random.IntN(2) == 0), gemm.Transpose(random.IntN(2) == 0)
 		lda, ldb := map[gemm.Transpose]int{gemm.NoTrans: k, gemm.Trans: m}[tA], map[gemm.Transpose]int{gemm.NoTrans: n, gemm.Trans: k}[tB]
+		rowsA, rowsB := m*k/lda, k*n/ldb
+		if random.IntN(3) == 0 && max(rowsA, rowsB) < most/1024 {
+			lda, ldb = max(lda, 1024), max(ldb, 1024)
+		}
 		// In allocations of their own, the race detector's checks catch a pointer past an operand.
 		some := func(n int) []T { return slices.Clone(noise[random.IntN(most):][:n]) }
-		a, b, before := some(m*k), some(k*n), some(m*n)
+		a, b, before := some(rowsA*lda), some(rowsB*ldb), some(m*n)
 		bias := []gemm.Option{gemm.BiasPerColumn(some(n)), gemm.BiasPerRow(some(m))}[random.IntN(2)]
 
 		multiply := func(c []T, threads int) error {

@@ -75,10 +75,16 @@ func (s *strategy) offerOuter(c *choice, tileN int) {
 	switch {
 	case !p.form.has(transA) && s.aliased(p.lda):
 		limit = min(limit, 8) // the ways of a set
+		if s.cpu.amd && s.bytes(1, p.k) <= 128 {
+			limit = min(limit, 6) // the next tile starts before this one has ended
+		}
 	case !s.small:
 		limit = min(limit, kernel.MaxRows)
 	case tileN > lanes:
 		limit = min(limit, 10) // a tile's stores then overlap the next one's arithmetic
+	}
+	if p.k <= 16 && p.n >= 4*lanes && !s.turnsC && s.aliased(p.ldc) && p.m > 128 {
+		limit = min(limit, 4) // the time goes on writing C, which is quicker in long runs
 	}
 	weightOfB := 2 // it comes from the second-level cache or beyond
 	if s.small {

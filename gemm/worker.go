@@ -17,6 +17,28 @@ const (
 	passes
 )
 
+// passAt returns the pass of the block from l to end, of k terms.
+func passAt(l, end, k int) (at pass) {
+	if l == 0 {
+		at |= firstPass
+	}
+	if end >= k {
+		at |= lastPass
+	}
+	return at
+}
+
+// of returns the pass's share of an epilogue.
+func (at pass) of(e kernel.Epilogue) kernel.Epilogue {
+	if at&firstPass == 0 {
+		e.Beta = kernel.One
+	}
+	if at&lastPass == 0 {
+		e.Bias, e.Clamp = kernel.NoBias, false
+	}
+	return e
+}
+
 // productsPerCall bounds a call into generated code, which cannot be pre-empted, to about 100 µs.
 const productsPerCall = 1 << 18 // of vectors
 
@@ -64,13 +86,7 @@ func (w *worker) blocks(a, b, c matrix, r region) {
 	for i := r.top; i < r.bottom; i += w.blockM {
 		rows := min(w.blockM, r.bottom-i)
 		for l := 0; l < p.k; l += w.blockK {
-			depth, at := min(w.blockK, p.k-l), pass(0)
-			if l == 0 {
-				at |= firstPass
-			}
-			if l+depth == p.k {
-				at |= lastPass
-			}
+			depth, at := min(w.blockK, p.k-l), passAt(l, l+w.blockK, p.k)
 			blockA := w.blockOfA(a, i, l, rows, depth)
 			for j := r.left; j < r.right; j += w.blockN {
 				columns := min(w.blockN, r.right-j)
@@ -141,45 +157,50 @@ func (w *worker) tiles(a, b, c matrix, r region, depth int, at pass) {
 	} else if w.work.form.has(transA) && !w.packA {
 		rowOfA = size
 	}
-	columns := r.right - r.left
+	rows, columns := r.bottom-r.top, r.right-r.left
 	args.LDA, args.LDB, args.LDC = a.ld, b.ld, c.ld
-	args.ColumnTiles, args.Tail = columns/w.tileN, columns%w.tileN
 	args.Turns, args.Rest = depth/step, depth%step
 
 	// However shallow the block, each element of C may take a cache miss.
-	most := max(1, productsPerCall*w.machine.Lanes()/(w.tileM*roundUp(columns, w.tileN)*max(depth, 128)))
-	for i := r.top; i < r.bottom; {
-		height, last := w.tileM, 0
-		if args.RowTiles = min((r.bottom-i)/height, most); args.RowTiles == 0 {
-			args.RowTiles, height, last = 1, r.bottom-i, 1
+	most := productsPerCall * w.machine.Lanes() / max(depth, 128)
+	height, width := rows, columns
+	switch {
+	case rows*columns <= most:
+	case w.down:
+		width = max(1, most/(rows*w.tileN)) * w.tileN
+	default:
+		height = max(1, most/(w.tileM*roundUp(columns, w.tileN))) * w.tileM
+	}
+	for i := 0; i < rows; i += height {
+		args.Rows = kernel.CountsOf(min(height, rows-i), w.tileM)
+		for j := 0; j < columns; j += width {
+			args.Columns = kernel.CountsOf(min(width, columns-j), w.tileN)
+			args.Bias = w.work.biasAt(w.bias, r.top+i, r.left+j)
+			tileA, tileB := unsafe.Add(a.start, i*rowOfA), unsafe.Add(b.start, j/w.tileN*args.Panel)
+			if w.prefetch.Stream > 0 {
+				w.aimStream(tileA, tileB)
+			}
+			w.call(&w.tickets[at], tileA, tileB, c.from(i, j*size).start, args, func() kernel.Spec { return w.sharedSpec(at) })
 		}
-		args.Bias = w.work.biasAt(w.bias, i, r.left)
-		rowA := unsafe.Add(a.start, (i-r.top)*rowOfA)
-		if w.prefetch.Stream > 0 {
-			w.aimStream(rowA, b, (i-r.top)/w.tileM)
-		}
-		w.call(&w.tickets[at][last], rowA, b.start, c.from(i-r.top, 0).start, args,
-			func() kernel.Spec { return w.sharedSpec(height, at) })
-		i += args.RowTiles * height
 	}
 }
 
-// aimStream points the stream at what comes next, for a call that starts at some row of tiles of its block.
-func (w *worker) aimStream(rowA unsafe.Pointer, b matrix, row int) {
+// aimStream points the stream at what comes after a call's first tiles.
+func (w *worker) aimStream(tileA, tileB unsafe.Pointer) {
 	args, lines := &w.args, w.prefetch.Stream
-	tiles := args.ColumnTiles + min(args.Tail, 1)
 	switch w.prefetch.Across {
 	case kernel.RowsOfA: // the next row of tiles
-		turn := kernel.OuterStep * w.machine.Element
+		turn, tiles := kernel.OuterStep*w.machine.Element, args.Columns.Full+args.Columns.Rest
 		if w.job == kernel.Dot {
 			turn = w.machine.Vector
 		}
 		args.Stream = kernel.Stream{
-			Start: uintptr(rowA) + uintptr(w.tileM*args.LDA),
-			Turn:  turn, Tile: lines*args.LDA - turn*args.Turns, Row: (w.tileM - tiles*lines) * args.LDA,
+			Start: uintptr(tileA) + uintptr(w.tileM*args.LDA),
+			Turn:  turn, Tile: lines*args.LDA - turn*args.Turns, Line: (w.tileM - tiles*lines) * args.LDA,
 		}
-	case kernel.Lines: // the next panel, some for each row of tiles
-		turn := ceilDiv(kernel.OuterStep*w.tileN*w.machine.Element, ceilDiv(w.work.m, w.tileM))
-		args.Stream = kernel.Stream{Start: uintptr(b.start) + uintptr(args.Panel+row*turn*args.Turns), Turn: turn}
+	case kernel.Lines: // the next panel, some for each tile
+		tiles := args.Rows.Full + args.Rows.Rest
+		turn := ceilDiv(kernel.OuterStep*w.tileN*w.machine.Element, tiles)
+		args.Stream = kernel.Stream{Start: uintptr(tileB) + uintptr(args.Panel), Turn: turn, Line: args.Panel - tiles*turn*args.Turns}
 	}
 }

@@ -43,16 +43,16 @@ void:                         \
 
 // Each frame is frameBytes, then the scratch memory and 64 bytes to align it.
 
-TEXT ·noScratch(SB), 0, $48-41
+TEXT ·noScratch(SB), 0, $56-41
 	NO_LOCAL_POINTERS
 	RUN(0)
 
-TEXT ·someScratch(SB), 0, $8304-41
+TEXT ·someScratch(SB), 0, $8312-41
 	NO_LOCAL_POINTERS
 	SCRATCH
 	RUN(const_needsSome)
 
-TEXT ·allScratch(SB), 0, $32880-41
+TEXT ·allScratch(SB), 0, $32888-41
 	NO_LOCAL_POINTERS
 	SCRATCH
 	RUN(const_needsAll)

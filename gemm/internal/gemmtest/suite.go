@@ -33,6 +33,7 @@ func (s Suite[T]) Run(t *testing.T) {
 		{"empty", (*runner[T]).empty},
 		{"skinny", (*runner[T]).skinny},
 		{"blocked", (*runner[T]).blocked},
+		{"strides", (*runner[T]).strides},
 		{"batches", (*runner[T]).batches},
 		{"not finite", (*runner[T]).notFinite},
 		{"far offsets", (*runner[T]).farOffsets},
@@ -116,6 +117,18 @@ func (r *runner[T]) skinny() {
 	}
 	for transposes := range 4 {
 		r.check(r.varied(1+r.IntN(6), 1+r.IntN(6), 20000+r.IntN(64), transposes))
+	}
+}
+
+// strides gives some of the matrices rows that fall into the same sets of a cache, which changes what is packed.
+func (r *runner[T]) strides() {
+	side := func() int { return 1 + r.IntN(pick(r.Rand, 10, 40, 40, 250)) }
+	for range 400 {
+		c := r.varied(side(), side(), side(), r.IntN(4))
+		for _, ld := range []*int{&c.LDA, &c.LDB, &c.LDC} {
+			*ld = max(*ld, pick(r.Rand, 0, 256, 512, 1024, 1024))
+		}
+		r.sample(c)
 	}
 }
 

@@ -83,3 +83,11 @@ func (g *generator) settle(c *cursor) {
 		c.disp = 0
 	}
 }
+
+// move takes cursors one step on, at the end of a loop.
+func (g *generator) move(cursors ...*cursor) {
+	for _, c := range cursors {
+		g.step(c)
+		g.settle(c)
+	}
+}

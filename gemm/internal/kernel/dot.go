@@ -8,7 +8,7 @@ func (m Machine) DotRows(columns int) int { return min(m.mostRows(columns, false
 // dot emits the sums of a tile, with a register for each element. The tile's shape has no bearing on the result.
 func (g *generator) dot(rows, columns int) sums {
 	free := rows * columns
-	a := g.walk(regA0, regRowA, constant(g.Vector))
+	a := g.walk(regA0, regTileA, constant(g.Vector))
 	g.spread(&a, rows, g.LDA, regA1, regLDA, regLDA3)
 	b := g.walk(regB0, regTileB, constant(g.Vector))
 	g.spread(&b, columns, g.LDB, regB1, regLDB, regTemp)
@@ -48,10 +48,7 @@ func (g *generator) dot(rows, columns int) sums {
 				g.op(g.fma, g.Vector, i*held.spacing+j*passing.spacing, free+i, free+held.n)
 			}
 		}
-		for _, c := range []*cursor{&a, &b} {
-			g.step(c)
-			g.settle(c)
-		}
+		g.move(&a, &b)
 	})
 	if bytes := g.K % g.Step() * g.Element; bytes != 0 {
 		g.setMask(bytes, free)

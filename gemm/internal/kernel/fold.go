@@ -24,7 +24,7 @@ type permutations struct{ mix, part x86.Label }
 
 // foldConstants emits the permutations, at the start of the kernel.
 func (g *generator) foldConstants() {
-	folds, words := g.Folds(g.N), g.Element/4
+	folds, words := g.Folds(g.Columns.Rest), g.Element/4
 	var mix, part [AVX512]byte
 	for word := range AVX512 / 4 {
 		lane := word / words

@@ -32,10 +32,10 @@ func (g *generator) outer(rows, columns int) sums {
 
 	var a cursor
 	if g.TransA {
-		a = g.walk(regA0, regRowA, g.lda())
+		a = g.walk(regA0, regTileA, g.lda())
 		a.across = g.Element
 	} else {
-		a = g.walk(regA0, regRowA, constant(g.Element))
+		a = g.walk(regA0, regTileA, constant(g.Element))
 		g.spread(&a, rows, g.LDA, regA1, regLDA, regLDA3)
 	}
 	b := g.walk(regB0, regTileB, g.ldb())
@@ -58,7 +58,7 @@ func (g *generator) outer(rows, columns int) sums {
 		from, bytes := pieceOfB(piece)
 		g.load(into, bytes, from)
 		if g.Fetch.B != 0 && piece*g.Vector%lineBytes == 0 {
-			g.Prefetch(x86.L1, from.Plus(g.Fetch.B))
+			g.Prefetch(g.Fetch.level(), from.Plus(g.Fetch.B))
 		}
 	}
 	// terms emits so many terms, and leaves their last vector to a fold if there is one.

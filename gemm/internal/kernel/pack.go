@@ -2,52 +2,44 @@ package kernel
 
 import "github.com/gosycl/gosycl/gemm/internal/x86"
 
-// panels emits the Panels job. It reads A row by row, which suits the prefetchers, and pads with zeros.
-func (g *generator) panels() {
-	piece := func(columns int) {
-		s := sums{rowBytes: columns * g.Element, pieceBytes: g.Vector, perPiece: 1}
-		s.inRow(0, func(n, offset, bytes int) {
-			g.load(n, bytes, x86.At(regA0, offset))
-			if g.Fetch.A != 0 && offset%lineBytes == 0 {
-				g.Prefetch(x86.L1, x86.At(regA0, offset).Indexed(regLDA, g.Fetch.A))
+// copy emits the copying of a matrix, whose tiles go to places that are panel apart. It reads row by row, which suits
+// the prefetchers, pads with zeros, and moves the registers src and dst.
+func (g *generator) copy(src, dst x86.Reg, lds, ldd, panel stride, rows, columns side) {
+	g.setMask(columns.Rest*g.Element%g.Vector, 0)
+	g.along(rows, func(int, bool) {
+		from, to := g.walk(regA0, src, constant(columns.Size*g.Element)), g.walk(regA1, dst, panel)
+		g.along(columns, func(width int, more bool) {
+			sums{rowBytes: width * g.Element, pieceBytes: g.Vector, perPiece: 1}.inRow(0, func(n, offset, bytes int) {
+				g.load(n, bytes, from.at(0).Plus(offset))
+				if g.Job == Panels && g.Fetch.A != 0 && offset%lineBytes == 0 {
+					g.Prefetch(x86.L1, from.at(0).Plus(offset).Indexed(regLDA, g.Fetch.A))
+				}
+				g.store(to.at(0).Plus(offset), n, g.Vector)
+			})
+			if more {
+				g.move(&from, &to)
 			}
-			g.store(x86.At(regTileC, offset), n, g.Vector)
 		})
-	}
-	g.setMask(g.N*g.Element%g.Vector, 0)
-	g.repeat(slotRows, 0, argRowTiles, func() {
-		g.Mov(regA0, regRowA.Operand())
-		g.Mov(regTileC, regRowC.Operand())
-		g.repeat(regTurns.Operand(), 0, argColumnTiles, func() {
-			piece(g.TileN)
-			g.AddImm(regA0.Operand(), g.TileN*g.Element)
-			g.Add(regTileC, argPanel)
-		})
-		g.tail(g.N, func() { piece(g.N) })
-		g.advance(regRowA, g.lda(), 1)
-		g.AddImm(regRowC.Operand(), g.TileN*g.Element)
+		g.advance(src, lds, 1)
+		g.advance(dst, ldd, 1)
 	})
 }
 
-// transpose emits the transposition of m rows and n columns, in squares of a vector's side. It moves the
-// registers src and dst.
-func (g *generator) transpose(src, dst x86.Reg, lds, ldd stride, m, n int, padded bool) {
-	side, height := g.Lanes(), g.TileM
-	if g.Whole {
-		height = side
-	}
-	g.bands(m, height, func(rows int, more bool) {
+// transpose emits the transposition of a matrix. It moves the registers src and dst.
+func (g *generator) transpose(src, dst x86.Reg, lds, ldd stride, rows, columns side, padded bool) {
+	g.along(rows, func(height int, more bool) {
 		g.Mov(regA1, src.Operand())
 		out := g.walk(regB0, dst, ldd)
-		g.repeat(slotColumns, n/side, argColumnTiles, func() {
-			g.square(&out, lds, rows, side, padded)
-			g.settle(&out)
-			g.AddImm(regA1.Operand(), g.Vector)
+		g.along(columns, func(width int, more bool) {
+			g.square(&out, lds, height, width, padded)
+			if more {
+				g.settle(&out)
+				g.advance(regA1, constant(g.Element), width)
+			}
 		})
-		g.tail(n%side, func() { g.square(&out, lds, rows, n%side, padded) })
 		if more {
-			g.advance(src, lds, rows)
-			g.AddImm(dst.Operand(), rows*g.Element)
+			g.advance(src, lds, height)
+			g.advance(dst, constant(g.Element), height)
 		}
 	})
 }
@@ -94,6 +86,9 @@ func (g *generator) square(out *cursor, lds stride, rows, columns int, padded bo
 		put := func(n int) {
 			g.store(out.at(0), n, bytes)
 			g.step(out)
+			if !padded {
+				g.pace(1)
+			}
 		}
 		if sets == 1 {
 			g.turnLanes(first, columns, width, spare, func(int) int { return turned }, put)

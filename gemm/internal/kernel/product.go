@@ -2,106 +2,8 @@ package kernel
 
 import "github.com/gosycl/gosycl/gemm/internal/x86"
 
-// product emits an Outer or Dot kernel.
-func (g *generator) product() {
-	scratch := constant(g.scratchRow())
-	if g.Detour != Direct {
-		g.Store(slotScratch, regScratch)
-	}
-	if g.Swapped {
-		g.Mov(regTemp, regRowA.Operand())
-		g.Mov(regRowA, regTileB.Operand())
-		g.Mov(regTileB, regTemp.Operand())
-	}
-	switch g.Detour {
-	case Direct:
-		g.tiles()
-	case TransB:
-		g.Mov(regTileC, regScratch.Operand())
-		g.transpose(regTileB, regTileC, g.ldb(), scratch, g.N, g.K, true)
-		g.Mov(regTileB, slotScratch)
-		g.LDB, g.Padded = scratch.bytes, true
-		g.tiles()
-	case TransC:
-		ldc := g.ldc()
-		g.Store(slotC, regRowC)
-		if g.Beta != Zero {
-			g.Mov(regTileC, regScratch.Operand())
-			g.transpose(regRowC, regTileC, ldc, scratch, g.N, g.M, true)
-		}
-		g.Mov(regRowC, slotScratch)
-		g.LDC = scratch.bytes
-		g.tiles()
-		g.Mov(regRowA, slotScratch)
-		g.Mov(regRowC, slotC)
-		g.transpose(regRowA, regRowC, scratch, ldc, g.M, g.N, false)
-	}
-}
-
-// tiles emits the loops over the tiles of C.
-func (g *generator) tiles() {
-	if !g.Whole || g.M > g.TileM {
-		g.Store(slotB, regTileB)
-	}
-	if g.Bias == PerRow {
-		g.resetBias()
-	}
-	if g.Fetch.Stream > 0 {
-		g.Mov(regStream, argStream)
-	}
-	g.bands(g.M, g.TileM, func(rows int, more bool) {
-		g.rowOfTiles(rows)
-		if !more {
-			return
-		}
-		g.Mov(regTileB, slotB)
-		g.moveStream(argStreamRow)
-		if g.TransA {
-			g.advance(regRowA, constant(g.Element), rows)
-		} else {
-			g.advance(regRowA, g.lda(), rows)
-		}
-		g.advance(regRowC, g.ldc(), rows)
-		if g.Bias == PerRow {
-			g.AddImm(slotBias, rows*g.Element)
-		}
-	})
-}
-
-func (g *generator) resetBias() {
-	g.Mov(regTemp, argBias)
-	g.Store(slotBias, regTemp)
-}
-
-func (g *generator) rowOfTiles(rows int) {
-	g.Mov(regTileC, regRowC.Operand())
-	if g.Bias == PerColumn {
-		g.resetBias()
-	}
-	bytes := g.TileN * g.Element
-	g.repeat(slotColumns, g.N/g.TileN, argColumnTiles, func() {
-		g.tile(rows, g.TileN)
-		switch {
-		case !g.Whole:
-			g.Add(regTileB, argPanel)
-		case g.N == g.TileN:
-			return
-		case g.Job == Dot:
-			g.advance(regTileB, g.ldb(), g.TileN)
-		default:
-			g.AddImm(regTileB.Operand(), bytes)
-		}
-		g.AddImm(regTileC.Operand(), bytes)
-		if g.Bias == PerColumn {
-			g.AddImm(slotBias, bytes)
-		}
-	})
-	g.tail(g.N%g.TileN, func() { g.tile(rows, g.N%g.TileN) })
-}
-
 func (g *generator) tile(rows, columns int) {
-	bytes := columns * g.Element
-	if g.Fetch.C {
+	if bytes := columns * g.Element; g.Fetch.C {
 		c := g.walk(regA0, regTileC, g.ldc())
 		for range rows {
 			for offset := 0; offset < bytes; offset += lineBytes {
@@ -111,12 +13,28 @@ func (g *generator) tile(rows, columns int) {
 			g.step(&c)
 		}
 	}
-	if g.Job == Dot {
+	switch g.Job {
+	case Dot:
 		g.epilogue(g.dot(rows, columns))
-	} else {
+	case Finish:
+		g.epilogue(g.loaded(columns))
+	default:
 		g.epilogue(g.outer(rows, columns))
 	}
 	g.moveStream(argStreamTile)
+}
+
+// loaded emits the loading of a row's sums. The register of B is the offset of their tile.
+func (g *generator) loaded(columns int) sums {
+	s := sums{rows: 1, rowBytes: columns * g.Element, pieceBytes: g.Vector, perPiece: 1}
+	s.perRow, s.free = s.pieces(), s.pieces()
+	g.setMask(s.bytes(s.pieces()-1), 0)
+	s.inRow(0, func(n, offset, bytes int) {
+		from := x86.At(regTileA, offset).Indexed(regTileB, 1)
+		g.load(n, bytes, from)
+		g.Prefetch(x86.L1, from.Plus(g.Fetch.A))
+	})
+	return s
 }
 
 // stream emits one turn's share of the fetching.
@@ -126,7 +44,7 @@ func (g *generator) stream() {
 		lines.across = lineBytes
 	}
 	for i := range g.Fetch.Stream {
-		g.Prefetch(x86.L2, lines.at(i))
+		g.Prefetch(g.Fetch.level(), lines.at(i))
 	}
 	g.moveStream(argStreamTurn)
 }
@@ -173,7 +91,7 @@ func (g *generator) epilogue(s sums) {
 		c := g.walk(regA0, regTileC, g.ldc())
 		for row := range s.rows {
 			s.inRow(row, func(n, offset, bytes int) {
-				if g.Detour == TransC {
+				if g.Detours.C != Direct && g.Job == Outer {
 					bytes = widthFor(bytes) // there is room, and a masked store cannot be forwarded to a load
 				}
 				f(n, bytes, c.at(0).Plus(offset))
@@ -215,5 +133,17 @@ func (g *generator) epilogue(s sums) {
 		applyAll(g.max, argLow)
 		applyAll(g.min, argHigh)
 	}
-	overC(func(n, bytes int, c x86.Operand) { g.store(c, n, bytes) })
+	overC(func(n, bytes int, c x86.Operand) {
+		if g.store(c, n, bytes); n%s.perRow == (s.pieces()-1)*s.perPiece && g.Detours.C == Direct {
+			g.pace(s.pieces())
+		}
+	})
+}
+
+// pace follows the stores of a row of C with idle ones. Processors fetch the lines of all the stores that wait in
+// their queue. If more of those fall into one set of the cache than it has ways, they evict each other unwritten.
+func (g *generator) pace(stores int) {
+	for range g.Pace - stores {
+		g.Store(slotIdle, regArgs)
+	}
 }

@@ -5,7 +5,11 @@
 // of its own above the return address. It keeps only RSP and RBP.
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/gosycl/gosycl/gemm/internal/x86"
+)
 
 // Machine is a vector width and an element size, in bytes.
 type Machine struct{ Vector, Element int }
@@ -31,9 +35,11 @@ const (
 	Outer Job = iota
 	// Dot multiplies A by the transpose of B, with vectors running along the rows of both.
 	Dot
-	// Transpose writes the transpose of A, which has M rows and N columns, to C.
+	// Finish takes the sums from A, where another kernel has left them, and has only the epilogue. Its tiles are one row high.
+	Finish
+	// Transpose writes the transpose of A to C. Its tiles are at most a vector each way.
 	Transpose
-	// Panels copies the rows of A to C, each TileN columns to a panel of their own.
+	// Panels copies the rows of A to C, each tile's columns to a panel of their own.
 	Panels
 )
 
@@ -64,15 +70,16 @@ type Epilogue struct {
 	Clamp       bool
 }
 
-// Spec describes a kernel completely. A kernel works through rows of tiles, from left to right.
+// Spec describes a kernel completely.
 type Spec struct {
 	Machine
 	Job Job
 	Epilogue
-	TileM, TileN int
+	Rows, Columns Cut
+	// A kernel works through rows of tiles, or if Down is set, through columns of them.
+	Down bool
 
-	// A Whole kernel has M, N and K for its sizes. Any other takes its counts from Args: it does RowTiles
-	// rows of ColumnTiles tiles, each followed by one of N columns if Tail is set, and K is the depth
+	// A Whole kernel has M, N and K for its sizes. Any other takes its counts from Args, and K is the depth
 	// modulo Step where that is a vector.
 	Whole   bool
 	M, N, K int
@@ -81,28 +88,19 @@ type Spec struct {
 
 	// Swapped says that A and B arrive in each other's registers.
 	Swapped bool
-	// TransA is for Outer. So is Detour, which needs Whole, and ScratchBytes of memory.
+	// TransA is for Outer.
 	TransA bool
-	Detour Detour
+	// Detours need Whole, and ScratchBytes of memory.
+	Detours Detours
 	// Fold is for an Outer kernel whose rows end in half a vector or less. See Machine.Folds.
 	Fold bool
 	// Padded says that the rows of Outer's B, or of Transpose's C, have room up to a whole vector. Reading it
 	// gives zeros. If the rows of B are shorter than a tile, it spans several panels, Args.LDB apart.
 	Padded bool
-	Fetch  Prefetch
+	// Pace is the least stores that each row of C is given. See pace.
+	Pace  int
+	Fetch Prefetch
 }
-
-// Detour says which matrix a kernel transposes through scratch memory.
-type Detour uint8
-
-// The detours.
-const (
-	Direct Detour = iota
-	// TransB is for a B that is stored transposed.
-	TransB
-	// TransC is for a C that is stored transposed.
-	TransC
-)
 
 // Prefetch says what a kernel asks the caches for.
 type Prefetch struct {
@@ -113,6 +111,15 @@ type Prefetch struct {
 	// Stream is how many lines to fetch in each turn of the inner loop, from where Args.Stream has got to.
 	Stream int
 	Across Spacing
+	// Far stops the lines of the stream, and of an Outer's B, at the second-level cache.
+	Far bool
+}
+
+func (p Prefetch) level() x86.Level {
+	if p.Far {
+		return x86.L2
+	}
+	return x86.L1
 }
 
 // Spacing is the distance between the lines that one turn fetches of a stream.
@@ -125,10 +132,10 @@ const (
 )
 
 // Stream is a path through memory that will be needed next. Fetching it bit by bit, beside the arithmetic, hides
-// its latency. It moves on by some bytes after each turn of the inner loop, each tile and each row of tiles.
+// its latency. It moves on by some bytes after each turn of the inner loop, each tile, and each row or column of tiles.
 type Stream struct {
-	Start           uintptr
-	Turn, Tile, Row int
+	Start            uintptr
+	Turn, Tile, Line int
 }
 
 // What the general-purpose registers can address.
@@ -154,13 +161,6 @@ func (s *Spec) Step() int {
 	return OuterStep
 }
 
-// ScratchBytes returns the memory that a kernel needs. It must be aligned to a vector.
-func (s *Spec) ScratchBytes() int {
-	return [...]int{Direct: 0, TransB: s.K, TransC: s.M}[s.Detour] * s.scratchRow()
-}
-
-func (s *Spec) scratchRow() int { return roundUp(s.N*s.Element, s.Vector) }
-
 // Terms are the values of an Epilogue, and all the arguments that a Whole kernel has.
 type Terms struct {
 	// These hold an element in their low bytes.
@@ -173,14 +173,16 @@ type Args struct {
 	Terms
 	LDA, LDB, LDC int
 	// Panel is the distance in bytes from one tile's part of B to the next, and between the panels of Panels.
-	Panel                       int
-	RowTiles, ColumnTiles, Tail int
+	Panel         int
+	Rows, Columns Counts
+	// Transpose does so many Panels, each with the next rows of A. It skips Panel bytes of C after each.
+	Panels int
 	// Turns and Rest are the depth divided by Step, and what remains.
 	Turns, Rest int
 	Stream      Stream
 }
 
 // FrameBytes is the stack that a kernel uses for its counters.
-const FrameBytes = 48
+const FrameBytes = 56
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
