@@ -34,7 +34,7 @@ func Example() {
 	defer y.Close()
 
 	check(algo.Map(ctx, q, y, "gain * p / 255", algo.Elements("p", pixels), algo.Scalar("gain", float32(10))))
-	fmt.Println(must(algo.Sum(ctx, q, y)), must(algo.ArgMax(ctx, q, y)))
+	fmt.Printf("%.2f %d\n", must(algo.Sum(ctx, q, y)), must(algo.ArgMax(ctx, q, y)))
 }
 
 // The two maps become one kernel, and the squares are never stored.

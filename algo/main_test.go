@@ -81,5 +81,5 @@ func TestExamples(t *testing.T) {
 		return
 	}
 	Find(t, "pocl")
-	require.Contains(t, testenv.InChild(t), "12 1\n[2 5 10] 0\n")
+	require.Contains(t, testenv.InChild(t), "12.00 1\n[2 5 10] 0\n")
 }

@@ -3,6 +3,7 @@ package graph_test
 import (
 	"errors"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 
@@ -56,7 +57,7 @@ func TestNativeReplayIsUsedWhenAsked(t *testing.T) {
 		switch driver := Driver(r.Info); {
 		case !r.native || driver == "intel-cpu":
 			assert.Zero(r, x.NativeCommands())
-		case driver == "pocl" || r.Info.Backend == "level_zero":
+		case driver == "pocl" && strings.HasPrefix(r.Info.DriverVersion, "3.") || r.Info.Backend == "level_zero":
 			assert.Equal(r, 3, x.NativeCommands())
 		}
 	})

@@ -21,6 +21,8 @@ var conditions = backend.Conditions{
 	ocl.ErrProfilingInfoNotAvailable:  errors.ErrUnsupported,
 }
 
+const pocl = "Portable Computing Language"
+
 var inventory backend.Inventory[*ocl.API]
 
 // Devices returns the devices of every platform, with the errors of those that failed.
@@ -43,8 +45,10 @@ func Devices() ([]backend.Device, error) {
 }
 
 type device struct {
-	api *ocl.API
-	id  ocl.Device
+	// turns is nil unless the driver needs them.
+	turns *turns
+	api   *ocl.API
+	id    ocl.Device
 	// usm is nil on a device whose memory is buffer objects.
 	usm *ocl.USM
 	// wrapsUSM puts a buffer object over each allocation. Intel's CPU runtime 2025.3 launches with those in
@@ -118,8 +122,11 @@ func newDevice(api *ocl.API, platform ocl.Platform, id ocl.Device) (*device, err
 	// Two drivers run in order only. On an out-of-order queue, PoCL (3.1 and later) spends on each barrier the square
 	// of the backlog, so that a thousand tags take minutes. On a busy machine, Intel's CPU runtime 2025.3 stands still
 	// once in some thousands of times that such a queue and another wait for each other in turn.
-	if platformName == "Portable Computing Language" || strings.HasPrefix(platformName, "Intel") && d.info.Type == backend.CPU {
+	if platformName == pocl || strings.HasPrefix(platformName, "Intel") && d.info.Type == backend.CPU {
 		d.queueFlags &^= ocl.QueueOutOfOrderExecModeEnable
+	}
+	if needsTurns(&d.info) {
+		d.turns = new(turns)
 	}
 	copy(d.info.MaxGroupSides[:], sides)
 	d.info.ViewAlignment = d.info.Alignment
@@ -188,13 +195,25 @@ type clContext struct {
 }
 
 func (d *device) Open() (backend.Context, error) {
-	var handle ocl.Context
-	var err error
-	cgo.GuardSignals(func() { handle, err = d.api.CreateContext(nil, 1, &d.id, 0, nil) })
+	open := d.newContext
+	if d.turns != nil {
+		open = func() (ocl.Context, error) { return d.turns.open(d.newContext) }
+	}
+	handle, err := open()
 	if err != nil {
 		return nil, conditions.Name(err)
 	}
 	return &clContext{device: d, handle: handle, guard: subBufferGuard{on: strings.HasPrefix(d.info.Platform, "NVIDIA")}}, nil
 }
 
-func (c *clContext) Close() error { return conditions.Name(c.api.ReleaseContext(c.handle)) }
+func (d *device) newContext() (handle ocl.Context, err error) {
+	cgo.GuardSignals(func() { handle, err = d.api.CreateContext(nil, 1, &d.id, 0, nil) })
+	return handle, err
+}
+
+func (c *clContext) Close() error {
+	if c.turns != nil {
+		return conditions.Name(c.turns.close(c.api))
+	}
+	return conditions.Name(c.api.ReleaseContext(c.handle))
+}

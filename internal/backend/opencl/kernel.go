@@ -12,6 +12,7 @@ import (
 type kernel struct {
 	*clContext
 	handle ocl.Kernel
+	symbol string
 	limits backend.KernelLimits
 }
 
@@ -32,7 +33,7 @@ func (p *program) newKernel(symbol string) (*kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{clContext: p.clContext, handle: handle}
+	k := &kernel{clContext: p.clContext, handle: handle, symbol: symbol}
 	query := ocl.For(p.api.GetKernelWorkGroupInfo, p.id)
 	var errs [3]error
 	k.limits.MaxGroupSize, errs[0] = ocl.Info[int](query, handle, ocl.KernelWorkGroupSize)

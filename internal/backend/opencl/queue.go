@@ -93,8 +93,14 @@ func sizes(r backend.Range, global, local *[3]uintptr) *uintptr {
 func (q *queue) Launch(k backend.Kernel, r backend.Range, s backend.Sync) (backend.Event, error) {
 	local := sizes(r, &q.global, &q.local)
 	n, waits, signal := q.order(s)
+	enqueue := func(n uint32, waits, signal *ocl.Event) error {
+		return q.api.EnqueueNDRangeKernel(q.handle, k.(*kernel).handle, uint32(r.Dims), nil, &q.global[0], local, n, waits, signal)
+	}
+	if q.turns != nil {
+		return q.queued(q.turns.launch(q.api, turn{symbol: k.(*kernel).symbol, queue: q.handle, size: r}, n, waits, signal, enqueue))
+	}
 	q.guard.enter()
-	err := q.api.EnqueueNDRangeKernel(q.handle, k.(*kernel).handle, uint32(r.Dims), nil, &q.global[0], local, n, waits, signal)
+	err := enqueue(n, waits, signal)
 	q.guard.leave()
 	return q.queued(err)
 }

@@ -50,7 +50,8 @@ var verifiedVersions = []ocl.Version{9 << ocl.VersionPatchBits}
 func (c *clContext) Records() (launches, copiesAndFills bool) {
 	// A device that fails the query is too old for the extension.
 	extensions, _ := ocl.InfoSlice[ocl.NameVersion](c.api.GetDeviceInfo, c.id, ocl.DeviceExtensionsWithVersion)
-	launches = slices.ContainsFunc(extensions, func(e ocl.NameVersion) bool {
+	// What is recorded could not wait for its turn.
+	launches = c.turns == nil && slices.ContainsFunc(extensions, func(e ocl.NameVersion) bool {
 		return cgo.GoString(&e.Name[0]) == ocl.KHRCommandBufferExtensionName && slices.Contains(verifiedVersions, e.Version)
 	})
 	return launches, launches && !c.byPointer()
