@@ -14,6 +14,9 @@ const (
 	scratchC = 1 << 20
 )
 
+// blockDepth is the usual most for blockK.
+const blockDepth = 512
+
 // shallow is the most terms for which the rows of B can be read side by side.
 const shallow = 64
 
@@ -28,6 +31,11 @@ func even(n, limit, unit int) int {
 // paddedRow returns the distance between packed rows of some bytes: an odd number of cache lines, so that they
 // fall into different sets.
 func paddedRow(bytes int) int { return (ceilDiv(bytes, 64) | 1) * 64 }
+
+// panelBytes returns the distance between the panels of a block of B. They are written side by side, a row of each in turn.
+func (s *strategy) panelBytes() int {
+	return paddedRow(s.blockK * s.tileN * s.machine.Element)
+}
 
 // depth sets blockK to at most about limit, unless it has been set.
 func (s *strategy) depth(limit int) {
@@ -75,18 +83,21 @@ func (s *strategy) blockOuter() {
 	p := &s.work
 	tB, sizeB := p.form.has(transB), s.bytes(p.k, roundUp(p.n, s.machine.Lanes()))
 	nearB := sizeB <= float64(s.cpu.l2/4) && !s.sparse(p.ldb)
-	fewRows := !tB && !nearB && (p.m <= 30 || p.m <= 64 && sizeB > float64(s.cpu.l2/2))
-	if s.crowded() {
-		fewRows = !tB && s.bearsCrowding() && (p.m <= 30 || fewRows)
+	fewRows := p.m <= 30 && (!nearB || s.crowded())
+	if p.m > 30 && !nearB && s.bytes(1, p.n) >= 256 {
+		fewRows = p.m <= 64 && sizeB > float64(s.cpu.l2/2) || p.m <= 144 && s.far(p.n)
 	}
+	// Slices would change the order of terms that are folded or in chains.
+	free := s.blockK == 0
+	fewRows = fewRows && !tB && (!s.crowded() || s.bearsCrowding()) && s.chains == 1 && (free || !s.fold || p.form.has(transA))
 	s.packB = tB
-	// A thread's part comes with the depth of the whole problem's blocks, which it keeps, and with their order.
+	// A thread's part comes with the depth of the whole problem's blocks, which it keeps.
 	switch {
 	case p.form.has(packedB):
 		s.blockPacked()
-	case (s.blockK == 0 || s.blockK >= p.k) && s.fitsOneKernel(sizeB):
+	case (free || s.blockK >= p.k) && s.fitsOneKernel(sizeB):
 		s.blockSmall()
-	case s.down || fewRows && s.blockK <= shallow:
+	case fewRows:
 		s.blockFewRows()
 	default:
 		s.packB = tB || p.m > 128 || !nearB || s.crowded()
@@ -133,7 +144,7 @@ func (s *strategy) blockPacked() {
 func (s *strategy) blockFewRows() {
 	const oneStream = 32 << 10 // short rows are read as one, in blocks of this size
 	p, size, depth := &s.work, s.machine.Element, shallow/2
-	s.down, s.packA = true, s.aliased(p.lda) && s.rereadsSparseA()
+	s.down, s.packA, s.fold = true, s.aliased(p.lda) && s.rereadsSparseA(), s.fold && p.k <= shallow
 	if s.tileM, s.tileN = s.outerTile(); p.m <= 2 {
 		s.tileN = min(256/p.m/size, roundUp(p.n, s.machine.Lanes())) // only memory counts, and it comes in whole lines
 	}
@@ -141,14 +152,16 @@ func (s *strategy) blockFewRows() {
 	short := s.bytes(shallow, p.ldb) <= oneStream
 	switch skew := (p.ldb*size + 64) % setSpan; {
 	case p.k <= shallow:
-		depth = p.k // a second pass over C would cost more
+		depth = p.k // going over the sums again would cost more
 	case short:
-		depth = min(oneStream/size/p.ldb, 512)
+		depth = oneStream / size / p.ldb
 	case p.m <= 2 && skew < 128:
-		depth = 8 // the rows crowd into a few sets of the first-level cache
+		depth = 16 // the rows crowd into a few sets of the first-level cache
 	}
-	s.depth(depth)
-	s.blockM, s.blockN, s.stagesC = s.stripM, s.stripN, p.k > 4*s.blockK
+	s.depth(blockDepth)
+	if s.blockM, s.blockN = s.stripM, s.stripN; depth < min(s.blockK, p.k) {
+		s.sliceK = even(min(s.blockK, p.k), depth, kernel.OuterStep)
+	}
 	switch {
 	case s.bytes(p.k, p.n) <= float64(s.cpu.l2/2):
 	case short:
@@ -161,18 +174,18 @@ func (s *strategy) blockFewRows() {
 }
 
 func (s *strategy) blockLarge() {
-	const depth = 512
 	p, near := &s.work, float64(s.cpu.l2/4)
 	// Few rows of a transposed A stay in the first-level cache and the TLB, wherever they are. Few columns do not repay
 	// packing it, except in a thread's part, which has only a short piece of each row.
 	few := (p.k <= 96 || p.n <= 32+4*s.machine.Registers() && (s.blockK == 0 || 2*p.m >= p.lda)) && !s.aliased(p.lda)
-	s.packA = !few && (s.rereadsSparseA() || p.form.has(transA) && s.bytes(p.m, min(p.k, depth)) > near)
+	s.packA = !few && (s.rereadsSparseA() || p.form.has(transA) && s.bytes(p.m, min(p.k, blockDepth)) > near)
 	s.tileM, s.tileN = s.outerTile()
 	if s.turnsC {
 		s.narrowStrip()
 	}
-	s.depth(depth)
-	s.blockM, s.blockN = roundUp(p.m, s.tileM), even(s.stripN, min(s.cpu.l2/2, scratchB)/(s.blockK*s.machine.Element), s.tileN)
+	s.depth(blockDepth)
+	panels := min(s.cpu.l2/2, scratchB) / s.panelBytes()
+	s.blockM, s.blockN = roundUp(p.m, s.tileM), even(s.stripN, panels*s.tileN, s.tileN)
 
 	s.prefetch.C = s.bytes(p.m, max(p.ldc, p.k)) > near
 	if (s.packA || !p.form.has(transA)) && s.bytes(p.m, s.blockK) > 2*near {
@@ -188,5 +201,5 @@ func (s *strategy) blockLarge() {
 		}
 		s.blockM = even(p.m, room/paddedRow(s.blockK*s.machine.Element), s.tileM)
 	}
-	s.holdsB = s.packB && s.bytes(p.k, roundUp(p.n, s.tileN)) <= float64(min(s.cpu.l2/2, scratchB))
+	s.holdsB = s.packB && ceilDiv(p.k, s.blockK) <= panels/ceilDiv(p.n, s.tileN)
 }

@@ -43,7 +43,7 @@ func (s *schedule) checkAndRun(set *settings, a unsafe.Pointer, lenA int, b unsa
 	operand := func(name string, m shape.Matrix, at unsafe.Pointer, n, stride int) shape.Operand {
 		return shape.Operand{Name: name, Matrix: m, Start: int(uintptr(at) / uintptr(s.form.elementBytes())), Len: n, Stride: stride}
 	}
-	if s.form.has(packedB) && set.strides[1] != 0 {
+	if s.form.has(weights) && set.strides[1] != 0 {
 		return fmt.Errorf("gemm: %w: packed weights are one matrix, so their stride must be 0", ErrDimension)
 	}
 	err := shape.CheckOperands(set.products(), operand("c", s.layout.C, c, lenC, set.strides[2]),

@@ -112,8 +112,8 @@ func (w *wave) Do(task, member int) {
 // add finishes some rows of C with the sums of each layer in turn.
 func (w *wave) add(top, bottom int) error {
 	s, size := w.schedule, w.schedule.machine.Element
-	columns := kernel.CutOf(s.n, 4*s.machine.Lanes())
-	args := kernel.Args{Terms: w.settings.Terms, LDA: s.n * size, LDC: s.ldc * size, Columns: kernel.CountsOf(s.n, columns.Size)}
+	width := 4 * s.machine.Lanes()
+	args := kernel.Args{Terms: w.settings.Terms, LDA: s.n * size, LDC: s.ldc * size, Columns: kernel.CountsOf(s.n, width)}
 	var adder worker
 	for row := top; row < bottom; row += args.Rows.Full {
 		// These rows stay in the first-level cache.
@@ -123,8 +123,9 @@ func (w *wave) add(top, bottom int) error {
 			at := passAt(term, term+s.blockK, s.k)
 			sums := unsafe.Add(w.sums, i*s.layerBytes()+row*args.LDA)
 			adder.call(&w.grid.layers.tickets[at], sums, nil, unsafe.Add(w.c, row*args.LDC), &args, func() kernel.Spec {
-				return kernel.Spec{Machine: s.machine, Job: kernel.Finish, Epilogue: at.of(s.form.epilogue()), Rows: kernel.Cut{Size: 1}, Columns: columns,
-					Fetch: kernel.Prefetch{A: 4 * s.layerBytes()}}
+				spec := s.finishSpec(&s.problem, width, at)
+				spec.Fetch.A = 4 * s.layerBytes()
+				return spec
 			})
 		}
 	}

@@ -41,11 +41,10 @@ func (w *worker) transposePanels(dst, src matrix, rows, columns, panels, distanc
 	})
 }
 
-// move fills some rows and columns of dst from src, or from its transpose. A padded dst has room to end each row on a
-// whole vector.
-func (w *worker) move(dst, src matrix, rows, columns int, transposed, padded bool) {
+// move fills some rows and columns of dst from src, or from its transpose. dst has room to end each row on a whole vector.
+func (w *worker) move(dst, src matrix, rows, columns int, transposed bool) {
 	if transposed {
-		w.transpose(dst, src, columns, rows, padded)
+		w.transpose(dst, src, columns, rows, true)
 		return
 	}
 	for i, bytes := 0, columns*w.machine.Element; i < rows && w.err == nil; i++ {

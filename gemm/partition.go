@@ -22,6 +22,11 @@ func (s *strategy) partSize(use purpose) (rows, columns, groups int) {
 	if s.job == kernel.Dot {
 		unit = s.tileN
 	}
+	// The prefetchers run so many elements past a piece of a row of B that is read in place.
+	overrun := 0
+	if s.sliceK > 0 {
+		overrun = 512 / s.machine.Element
+	}
 	// Finer cuts come out more even, and a thread that is held up leaves some of its share to the others. That is
 	// worth a little more fetching.
 	const mostRounds, slack = 4, 0.25
@@ -39,8 +44,9 @@ func (s *strategy) partSize(use purpose) (rows, columns, groups int) {
 			for down := 1; down <= min(p.m, tasks/deep); down++ {
 				m, n := ceilDiv(p.m, down), min(p.n, roundUp(ceilDiv(p.n, tasks/deep/down), unit))
 				// Operands that do not stay in a thread's second-level cache cost as much as packed ones.
-				far := when(share*float64(rounds)*s.bytes(m+n, p.k) > 1.5*float64(s.cpu.l2), float64(s.machine.Vector/2))
-				each := share * (float64(m)*float64(roundUp(n, unit)) + max(fetchA, far)*float64(m) + max(fetchB, far)*float64(n))
+				read := n + overrun*min(p.n-n, 1)
+				far := when(share*float64(rounds)*s.bytes(m+read, p.k) > 0.8*float64(s.cpu.l2), float64(s.machine.Vector/2))
+				each := share * (float64(m)*float64(roundUp(n, unit)) + max(fetchA, far)*float64(m) + max(fetchB*float64(n), far*float64(read)))
 				turns := float64(ceilDiv(ceilDiv(p.m, m)*ceilDiv(p.n, n)*deep, threads))
 				if cost := each*(turns+slack) + adding; cost < best {
 					best, rows, columns, groups = cost, m, n, deep

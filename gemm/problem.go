@@ -20,7 +20,8 @@ const (
 	transA form = 1 << iota
 	transB
 	double
-	// packedB is a B that Pack has laid out.
+	// weights is a B that comes from Pack, and packedB one that it has laid out in panels.
+	weights
 	packedB
 	clamped
 
@@ -56,7 +57,7 @@ func (f form) epilogue() kernel.Epilogue {
 }
 
 // bare returns the form of the plain product, with no epilogue.
-func (f form) bare() form { return f&(transA|transB|double|packedB) | form(kernel.One)<<alphaShift }
+func (f form) bare() form { return f&(transA|transB|double) | form(kernel.One)<<alphaShift }
 
 // factors returns the part of the form that the element type, alpha and beta make.
 func factors[T Float](alpha, beta T) form {
@@ -94,7 +95,7 @@ func (p problem) tidy() problem {
 	if p.m == 1 && p.lda == 1 {
 		p.form &^= transA
 	}
-	if p.n == 1 && p.ldb == 1 && !p.form.has(packedB) {
+	if p.n == 1 && p.ldb == 1 {
 		p.form |= transB
 	}
 	tidy := func(m shape.Matrix) int {

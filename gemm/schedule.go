@@ -76,7 +76,7 @@ func (s *schedule) part(rows, columns, depth int) *schedule {
 // spec returns what the problem's kernels have in common.
 func (s *schedule) spec() kernel.Spec {
 	return kernel.Spec{
-		Machine: s.machine, Job: s.job, Epilogue: s.work.form.epilogue(), Down: s.down,
+		Machine: s.machine, Job: s.job, Epilogue: s.work.form.epilogue(), Down: s.down, Chains: s.chains,
 		Rows: kernel.CutOf(s.work.m, s.tileM), Columns: kernel.CutOf(s.work.n, s.tileN),
 		TransA: s.job == kernel.Outer && s.work.form.has(transA) && !s.packA,
 		// A packed A would be folded the other way, with other bits.
@@ -87,18 +87,23 @@ func (s *schedule) spec() kernel.Spec {
 // sharedSpec describes a kernel with as few constants as will do, so that many problems can use it.
 func (s *schedule) sharedSpec(at pass) kernel.Spec {
 	spec := s.spec()
-	spec.Fetch = s.prefetch
-	if !s.turnsC && !s.stagesC {
+	spec.Fetch, spec.Resume = s.prefetch, at == laterSlice
+	if !s.turnsC && s.sliceK == 0 {
 		spec.Pace = s.pace
 	}
 	spec.Epilogue = at.of(spec.Epilogue)
 	if at&lastPass != 0 && s.job == kernel.Dot {
-		spec.K = s.work.k % spec.Step()
+		spec.K = s.work.k % spec.Lanes()
 	}
 	if s.job == kernel.Outer && (s.packB || s.work.form.has(packedB)) {
 		spec.LDB, spec.Padded = cmp.Or(s.panelN, s.tileN)*s.machine.Element, true
 	}
 	return spec
+}
+
+// finishSpec describes the kernel that adds a block's sums to the C of p, which is the problem or its work.
+func (s *schedule) finishSpec(p *problem, width int, at pass) kernel.Spec {
+	return kernel.Spec{Machine: s.machine, Job: kernel.Finish, Epilogue: at.of(p.form.epilogue()), Rows: kernel.Cut{Size: 1}, Columns: kernel.CutOf(p.n, width)}
 }
 
 // wholeSpec describes the kernel that does all of a small problem.

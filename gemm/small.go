@@ -37,7 +37,7 @@ func (s *strategy) fitsOneKernel(sizeB float64) bool {
 }
 
 func (s *strategy) blockSmall() {
-	s.small, s.down = true, false
+	s.small = true
 	s.wholeM, s.tileN = s.outerTile()
 	s.tileM = even(s.wholeM, kernel.MaxRows, 1)
 	s.blockM, s.blockN, s.blockK = roundUp(s.work.m, s.tileM), roundUp(s.work.n, s.tileN), s.work.k

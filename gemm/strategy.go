@@ -20,15 +20,17 @@ type strategy struct {
 	swapped, turnsC bool
 	// fold is set if the last columns share their vector among terms or rows.
 	fold bool
+	// chains is how many sums each element has. A tiny C needs several to keep the processor busy.
+	chains int
 
 	packA, packB bool
 	// holdsB is set if all of B is packed at once, so that a thread's next rows of the product can use it again.
 	holdsB bool
-	// stagesC is set if C is summed in scratch memory, where it shares no cache line with another thread's part.
-	stagesC bool
 
 	tileM, tileN           int
 	blockM, blockN, blockK int
+	// sliceK, unless it is 0, is how many of a block's terms are summed at a time, in scratch memory.
+	sliceK int
 	// down is set if a block's tiles are taken column by column.
 	down bool
 	// pace is the least stores for a row of C. See kernel.Spec.
@@ -60,7 +62,7 @@ func chooseStrategy(p problem, cpu processor) strategy {
 	}
 	s := strategy{cpu: cpu, machine: kernel.Machine{Vector: cpu.vector, Element: p.form.elementBytes()}, work: p.tidy()}
 	w := s.chooseWay()
-	if s.job, s.swapped, s.fold = w.job, w.swapped, w.fold; w.swapped {
+	if s.job, s.swapped, s.fold, s.chains = w.job, w.swapped, w.fold, w.chains; w.swapped {
 		s.work, s.turnsC = s.work.transposed(), !s.work.givesVector()
 	}
 	s.cycles = w.cost/2 + (s.bytes(p.m, p.k)+s.bytes(p.k, p.n)+s.bytes(p.m, p.n))/32
@@ -74,7 +76,7 @@ func chooseStrategy(p problem, cpu processor) strategy {
 // narrowed returns the strategy for a part of the work. It sums in the same order, so that it gives the same bits.
 func (s *strategy) narrowed(rows, columns, depth int) strategy {
 	part := strategy{machine: s.machine, cpu: s.cpu, job: s.job, work: s.work, swapped: s.swapped, turnsC: s.turnsC,
-		blockK: s.blockK, down: s.down, panelN: s.panelN}
+		chains: s.chains, blockK: s.blockK, panelN: s.panelN}
 	part.work.m, part.work.n, part.work.k = rows, columns, depth
 	part.cycles = s.cycles * float64(rows) / float64(s.work.m) * float64(columns) / float64(s.work.n) * float64(depth+1) / float64(s.work.k+1) // k may be 0
 	// Only the part with the last columns ends in a partial vector.

@@ -29,13 +29,16 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 		}
 		switch {
 		case s.holdsB:
-			within("B", roundUp(s.work.n, s.tileN)*s.work.k*size, scratchB)
+			within("B", ceilDiv(s.work.n, s.tileN)*ceilDiv(s.work.k, s.blockK)*s.panelBytes(), scratchB)
 		case s.packB && s.job == kernel.Dot:
 			within("B", s.blockN*row, scratchB)
 		case s.packB:
-			within("B", s.blockN*s.blockK*size, scratchB)
+			within("B", s.blockN/s.tileN*s.panelBytes(), scratchB)
 		}
-		if s.turnsC || s.stagesC {
+		if s.sliceK > 0 {
+			within("the sums", s.stripM*paddedRow(s.stripN*size), scratchB)
+		}
+		if s.turnsC {
 			within("C", s.stripM*paddedRow(s.stripN*size), scratchC)
 		}
 		// The generator panics if it runs out of registers or a constant does not fit.
@@ -47,11 +50,17 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 		if shared {
 			buffer = kernel.Generate(buffer[:0], s.sharedSpec(firstPass|lastPass))
 		}
+		if shared && s.sliceK > 0 {
+			buffer = kernel.Generate(buffer[:0], s.finishSpec(&s.work, s.tileN, firstPass|lastPass))
+		}
 	}
 	for i := range 60000 {
 		cpu := processor{vector: kernel.AVX2 << random.IntN(2), l1: 32 << 10 << random.IntN(2), l2: 256 << 10 << random.IntN(4), amd: random.IntN(2) == 0}
 		f := []form{0, transA, transB, transA | transB, packedB, packedB | transA}[random.IntN(6)]
 		p := problem{m: side(), n: side(), k: side(), form: f | factors(2, float32(random.IntN(3))) | double*form(random.IntN(2))}
+		if f.has(packedB) {
+			p.n += 48 // narrower weights are not in panels
+		}
 		stride := func(transposed bool, rows, columns int) int {
 			if transposed {
 				columns = rows

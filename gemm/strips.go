@@ -13,7 +13,7 @@ func (w *worker) product(o operands, set *settings) {
 	if w.swapped {
 		o.a, o.b = o.b, o.a
 	}
-	if w.scratch == nil && (w.packA || w.packB || w.turnsC || w.stagesC) {
+	if w.scratch == nil && (w.packA || w.packB || w.turnsC || w.sliceK > 0) {
 		if w.scratch, w.err = code.TakeScratch(w.member); w.err != nil {
 			return
 		}
@@ -34,7 +34,7 @@ func (w *worker) product(o operands, set *settings) {
 // region is a part of the C of a schedule's work. Its borders are those of tiles.
 type region struct{ top, bottom, left, right int }
 
-// multiply does a region strip by strip, each in scratch memory if C is staged or turned.
+// multiply does a region strip by strip, each in scratch memory if C is turned.
 func (w *worker) multiply(o operands, terms *kernel.Terms, r region) {
 	p, size := &w.work, w.machine.Element
 	w.args.Terms, w.bias = *terms, terms.Bias
@@ -43,21 +43,16 @@ func (w *worker) multiply(o operands, terms *kernel.Terms, r region) {
 		for left := r.left; left < r.right; left += w.stripN {
 			rows, columns := min(w.stripM, r.bottom-top), min(w.stripN, r.right-left)
 			strip := region{top, top + rows, left, left + columns}
-			if !w.turnsC && !w.stagesC {
+			if !w.turnsC {
 				w.blocks(a, b, c.from(top, left*size), strip)
 				continue
 			}
-			staged := matrix{unsafe.Add(w.scratch.Start, scratchB+scratchA), paddedRow(columns * size)}
-			inC := strip
-			if w.turnsC {
-				inC = region{strip.left, strip.right, strip.top, strip.bottom}
-			}
-			part := c.from(inC.top, inC.left*size)
+			turned, part := matrix{unsafe.Add(w.scratch.Start, scratchB+scratchA), paddedRow(columns * size)}, c.from(left, top*size)
 			if p.form.epilogue().Beta != kernel.Zero {
-				w.move(staged, part, rows, columns, w.turnsC, true)
+				w.transpose(turned, part, columns, rows, true)
 			}
-			w.blocks(a, b, staged, strip)
-			w.move(part, staged, inC.bottom-inC.top, inC.right-inC.left, w.turnsC, false)
+			w.blocks(a, b, turned, strip)
+			w.transpose(part, turned, rows, columns, false)
 		}
 	}
 }

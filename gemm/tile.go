@@ -83,13 +83,15 @@ func (s *strategy) offerOuter(c *choice, tileN int) {
 	case tileN > lanes:
 		limit = min(limit, 10) // a tile's stores then overlap the next one's arithmetic
 	}
-	if p.k <= 16 && p.n >= 4*lanes && !s.turnsC && s.aliased(p.ldc) && p.m > 128 {
-		limit = min(limit, 4) // the time goes on writing C, which is quicker in long runs
+	// With few terms the time goes on writing C, which is quicker in long runs.
+	switch {
+	case p.n < 4*lanes || s.turnsC || s.bytes(p.m, p.n) <= float64(s.cpu.l1):
+	case p.k <= 4:
+		limit = min(limit, 2)
+	case p.k <= 16 && p.m > 128 && s.aliased(p.ldc):
+		limit = min(limit, 4)
 	}
-	weightOfB := 2 // it comes from the second-level cache or beyond
-	if s.small {
-		weightOfB = 1
-	}
+	const weightOfB = 2 // it may come from the second-level cache or beyond
 	c.offer(limit, tileN, func(rows, columns int) int {
 		vectors := ceilDiv(columns, lanes)
 		if folds := s.machine.Folds(columns); s.fold && folds > 1 && rows > 0 {

@@ -10,6 +10,7 @@ import (
 type way struct {
 	job           kernel.Job
 	swapped, fold bool
+	chains        int
 	cost          float64
 }
 
@@ -51,22 +52,38 @@ func (s *strategy) vectors(n int) float64 { return float64(ceilDiv(n, s.machine.
 
 // transposing returns the cost of making a matrix of some rows and columns from its transpose.
 func (s *strategy) transposing(rows, columns int) float64 {
-	return (2.25 + 0.25*float64(s.machine.Lanes())) * float64(rows) * s.vectors(columns)
+	return (2.25*s.vectors(columns) + 0.29*float64(columns)) * float64(rows)
+}
+
+// chainsFor returns how many chains suit a whole product of some sums and terms.
+func chainsFor(sums, terms float64) int {
+	switch {
+	case terms < 32 || sums > 4:
+		return 1
+	case sums > 2:
+		return 2
+	}
+	return 4
 }
 
 func (s *strategy) outerWay(p problem) way {
 	const narrow = 1.3 // a row of one vector takes a load for each product
 	tA, m, k, vectors := p.form.has(transA), float64(p.m), float64(p.k), s.vectors(p.n)
 	// Few sums wait for each other, unless they are short enough to overlap with those of the next call.
-	latency := when(k > 128, 8)
+	latency := when(k > 32, 8)
 	term := max(m*max(vectors, narrow), latency)
-	w := way{job: kernel.Outer, cost: term * k}
+	w := way{job: kernel.Outer, chains: 1, cost: term * k}
 
 	if folds := float64(s.machine.Folds(p.n)); folds > 1 && (!tA || m >= folds) {
 		folded := max(m*(vectors-1+1.4/folds)+0.7*float64(ceilDiv(p.m, 8)), latency/(1+when(!tA && vectors == 1, folds-1)))
-		unfolding := 0.85*m*(1+when(!tA, folds)) + 9
+		unfolding := m*(1.1+when(!tA, 0.65*folds)) + 8
 		if saved := (term-folded)*float64(p.k-p.k%kernel.OuterStep) - unfolding; saved > 0 {
 			w.fold, w.cost = true, w.cost-saved
+		}
+	}
+	if chains := chainsFor(m*vectors, k); chains > 1 && !p.form.has(packedB) {
+		if cost := max(m*max(vectors, narrow), 2)*k + 8; cost < w.cost {
+			w.chains, w.fold, w.cost = chains, false, cost
 		}
 	}
 	if p.form.has(transB) {
@@ -81,9 +98,9 @@ func (s *strategy) outerWay(p problem) way {
 func (s *strategy) dotWay() way {
 	p := &s.work
 	m, n := float64(p.m), float64(p.n)
-	w := way{job: kernel.Dot}
+	w := way{job: kernel.Dot, chains: chainsFor(m*n, s.vectors(p.k))}
 	packing := func(rows int) float64 {
-		return 1.25*s.transposing(rows, p.k) + when(s.bytes(rows, p.k) > code.StackScratch, 500)
+		return s.transposing(rows, p.k) + when(s.bytes(rows, p.k) > code.StackScratch, 500)
 	}
 	// Sums are gathered along the rows of C, so a column of short sums is taken for a row.
 	if w.swapped = p.n == 1 && p.givesVector() && s.vectors(p.k) <= 12; w.swapped {

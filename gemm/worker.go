@@ -14,6 +14,9 @@ type pass uint8
 const (
 	firstPass pass = 1 << iota
 	lastPass
+	// These are not passes over C, but over the sums of a block that is done in slices.
+	firstSlice pass = iota + 2
+	laterSlice
 	passes
 )
 
@@ -30,6 +33,9 @@ func passAt(l, end, k int) (at pass) {
 
 // of returns the pass's share of an epilogue.
 func (at pass) of(e kernel.Epilogue) kernel.Epilogue {
+	if at >= firstSlice {
+		return kernel.Epilogue{Alpha: kernel.One}
+	}
 	if at&firstPass == 0 {
 		e.Beta = kernel.One
 	}
@@ -87,6 +93,10 @@ func (w *worker) blocks(a, b, c matrix, r region) {
 		rows := min(w.blockM, r.bottom-i)
 		for l := 0; l < p.k; l += w.blockK {
 			depth, at := min(w.blockK, p.k-l), passAt(l, l+w.blockK, p.k)
+			if w.sliceK > 0 {
+				w.slices(a, b, c.from(i-r.top, 0), region{i, i + rows, r.left, r.right}, l, l+depth, at)
+				continue
+			}
 			blockA := w.blockOfA(a, i, l, rows, depth)
 			for j := r.left; j < r.right; j += w.blockN {
 				columns := min(w.blockN, r.right-j)
@@ -95,6 +105,19 @@ func (w *worker) blocks(a, b, c matrix, r region) {
 			}
 		}
 	}
+}
+
+// slices does the terms from l to end a few at a time, in scratch memory. That has no bearing on their order.
+func (w *worker) slices(a, b, c matrix, r region, l, end int, at pass) {
+	rows, columns := r.bottom-r.top, r.right-r.left
+	sums := matrix{w.scratch.Start, paddedRow(columns * w.machine.Element)}
+	for slice := firstSlice; l < end; l, slice = l+w.sliceK, laterSlice {
+		depth := min(w.sliceK, end-l)
+		w.tiles(w.blockOfA(a, r.top, l, rows, depth), w.blockOfB(b, l, r.left, depth, columns), sums, r, depth, slice)
+	}
+	args := kernel.Args{Terms: w.args.Terms, LDA: sums.ld, LDC: c.ld, Rows: kernel.Counts{Full: rows}, Columns: kernel.CountsOf(columns, w.tileN)}
+	args.Bias = w.work.biasAt(w.bias, r.top, r.left)
+	w.call(&w.tickets[at], sums.start, nil, c.start, &args, func() kernel.Spec { return w.finishSpec(&w.work, w.tileN, at) })
 }
 
 func (w *worker) blockOfA(a matrix, i, l, rows, depth int) matrix {
@@ -128,15 +151,15 @@ func (w *worker) blockOfB(b matrix, l, j, depth, columns int) matrix {
 	case w.job == kernel.Dot:
 		if w.packB {
 			packed := matrix{w.scratch.Start, paddedRow(depth * size)}
-			w.move(packed, b, columns, depth, !p.form.has(transB), true)
+			w.move(packed, b, columns, depth, !p.form.has(transB))
 			b = packed
 		}
 		w.args.Panel = w.tileN * b.ld
 	case w.packB:
-		w.args.Panel = depth * panelRow
+		w.args.Panel = w.panelBytes()
 		packed := matrix{w.scratch.Start, panelRow}
 		if w.holdsB {
-			packed.start = unsafe.Add(packed.start, (l*roundUp(p.n, w.tileN)+j*depth)*size)
+			packed.start = unsafe.Add(packed.start, (l/w.blockK*ceilDiv(p.n, w.tileN)+j/w.tileN)*w.args.Panel)
 		}
 		if !w.hasB {
 			w.packPanels(packed.start, w.args.Panel, b, p.form.has(transB), depth, columns)
@@ -151,15 +174,16 @@ func (w *worker) blockOfB(b matrix, l, j, depth, columns int) matrix {
 // tiles adds the product of two blocks to a region of C.
 func (w *worker) tiles(a, b, c matrix, r region, depth int, at pass) {
 	size, args := w.machine.Element, &w.args
-	step, rowOfA := kernel.OuterStep, a.ld
+	rowOfA := a.ld
+	args.Turns, args.Rest = depth/kernel.OuterStep, depth%kernel.OuterStep
 	if w.job == kernel.Dot {
-		step = w.machine.Lanes()
+		vectors := depth / w.machine.Lanes()
+		args.Turns, args.Rest = vectors/w.chains, vectors%w.chains
 	} else if w.work.form.has(transA) && !w.packA {
 		rowOfA = size
 	}
 	rows, columns := r.bottom-r.top, r.right-r.left
 	args.LDA, args.LDB, args.LDC = a.ld, b.ld, c.ld
-	args.Turns, args.Rest = depth/step, depth%step
 
 	// However shallow the block, each element of C may take a cache miss.
 	most := productsPerCall * w.machine.Lanes() / max(depth, 128)
@@ -192,7 +216,7 @@ func (w *worker) aimStream(tileA, tileB unsafe.Pointer) {
 	case kernel.RowsOfA: // the next row of tiles
 		turn, tiles := kernel.OuterStep*w.machine.Element, args.Columns.Full+args.Columns.Rest
 		if w.job == kernel.Dot {
-			turn = w.machine.Vector
+			turn = w.machine.Vector * w.chains
 		}
 		args.Stream = kernel.Stream{
 			Start: uintptr(tileA) + uintptr(w.tileM*args.LDA),

@@ -94,6 +94,9 @@ var classes = []class{
 	}},
 	{name: "large", about: "each side 64 to 4096", target: 1, draw: large},
 	{name: "parallel", about: "each side 64 to 4096, all cores", target: 1, allCores: true, draw: large},
+	{name: "any", about: "each side 1 to 2048", target: 0.85, draw: func(r sides) shape {
+		return shape{m: r.wide(1, 2048), n: r.wide(1, 2048), k: r.wide(1, 2048)}
+	}},
 	{name: "pow2", about: "sides of 4 to 1024 and strides of 1024 to 4096, all powers of two", target: 0.85, draw: func(r sides) shape {
 		return shape{m: 1 << r.even(2, 10), n: 1 << r.even(2, 10), k: 1 << r.even(2, 10), stride: 1 << r.even(10, 12)}
 	}},

@@ -68,26 +68,22 @@ func (c *cursor) at(row int) x86.Operand {
 	return place.Indexed(c.single, row)
 }
 
-func (g *generator) step(c *cursor) {
-	if c.disp += c.along.bytes; c.along.bytes == 0 {
-		g.Add(c.bases[0], c.along.variable) // rows that are a variable apart never move by one
+func (g *generator) step(cursors ...*cursor) {
+	for _, c := range cursors {
+		if c.disp += c.along.bytes; c.along.bytes == 0 {
+			g.Add(c.bases[0], c.along.variable) // rows that are a variable apart never move by one
+		}
 	}
 }
 
 // settle puts the displacement into the registers, as the end of a loop needs.
-func (g *generator) settle(c *cursor) {
-	if c.disp != 0 {
-		for _, base := range c.bases[:c.used] {
-			g.AddImm(base.Operand(), c.disp)
-		}
-		c.disp = 0
-	}
-}
-
-// move takes cursors one step on, at the end of a loop.
-func (g *generator) move(cursors ...*cursor) {
+func (g *generator) settle(cursors ...*cursor) {
 	for _, c := range cursors {
-		g.step(c)
-		g.settle(c)
+		if c.disp != 0 {
+			for _, base := range c.bases[:c.used] {
+				g.AddImm(base.Operand(), c.disp)
+			}
+			c.disp = 0
+		}
 	}
 }

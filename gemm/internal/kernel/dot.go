@@ -7,7 +7,8 @@ func (m Machine) DotRows(columns int) int { return min(m.mostRows(columns, false
 
 // dot emits the sums of a tile, with a register for each element. The tile's shape has no bearing on the result.
 func (g *generator) dot(rows, columns int) sums {
-	free := rows * columns
+	chains := max(g.Chains, 1)
+	free := chains * rows * columns
 	a := g.walk(regA0, regTileA, constant(g.Vector))
 	g.spread(&a, rows, g.LDA, regA1, regLDA, regLDA3)
 	b := g.walk(regB0, regTileB, constant(g.Vector))
@@ -37,20 +38,30 @@ func (g *generator) dot(rows, columns int) sums {
 			g.Prefetch(x86.L1, s.at(i).Plus(s.ahead))
 		}
 	}
+	turn := func(chains int) {
+		for chain := range chains {
+			for i := range held.n {
+				fetch(held, i, free+i)
+			}
+			for j := range passing.n {
+				fetch(passing, j, free+held.n)
+				for i := range held.n {
+					g.op(g.fma, g.Vector, chain*rows*columns+i*held.spacing+j*passing.spacing, free+i, free+held.n)
+				}
+			}
+			g.step(&a, &b)
+		}
+		g.settle(&a, &b)
+	}
 	g.repeat(regTurns.Operand(), g.K/g.Step(), argTurns, func() {
 		g.stream()
-		for i := range held.n {
-			fetch(held, i, free+i)
-		}
-		for j := range passing.n {
-			fetch(passing, j, free+held.n)
-			for i := range held.n {
-				g.op(g.fma, g.Vector, i*held.spacing+j*passing.spacing, free+i, free+held.n)
-			}
-		}
-		g.move(&a, &b)
+		turn(chains)
 	})
-	if bytes := g.K % g.Step() * g.Element; bytes != 0 {
+	if chains > 1 {
+		g.joinChains(rows * columns)
+		g.repeat(regTurns.Operand(), g.K%g.Step()/g.Lanes(), argRest, func() { turn(1) })
+	}
+	if bytes := g.K % g.Lanes() * g.Element; bytes != 0 {
 		g.setMask(bytes, free)
 		tripleLDB()
 		for i := range held.n {

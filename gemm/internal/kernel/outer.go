@@ -28,7 +28,19 @@ const straightLine = 160
 func (g *generator) outer(rows, columns int) sums {
 	s := sums{rows: rows, rowBytes: columns * g.Element, pieceBytes: g.Vector, perPiece: 1}
 	vectors := s.pieces()
-	s.perRow, s.free = vectors, rows*vectors
+	chains := max(g.Chains, 1)
+	s.perRow, s.free = vectors, chains*rows*vectors
+
+	if !g.Padded {
+		g.setMask(s.bytes(vectors-1), 0)
+	}
+	if g.Resume {
+		g.overC(s, func(n, bytes int, c x86.Operand) { g.load(n, bytes, c) })
+	} else {
+		for n := range s.free {
+			g.zero(n)
+		}
+	}
 
 	var a cursor
 	if g.TransA {
@@ -40,12 +52,6 @@ func (g *generator) outer(rows, columns int) sums {
 	}
 	b := g.walk(regB0, regTileB, g.ldb())
 	b.single = regLDB // the distance between panels, for a tile that is wider than one
-	if !g.Padded {
-		g.setMask(s.bytes(vectors-1), 0)
-	}
-	for n := range s.free {
-		g.zero(n)
-	}
 
 	pieceOfB := func(piece int) (from x86.Operand, bytes int) {
 		bytes, offset := s.bytes(piece), piece*g.Vector
@@ -68,24 +74,24 @@ func (g *generator) outer(rows, columns int) sums {
 				g.Prefetch(x86.L1, a.at(0).Plus(g.Fetch.A))
 			}
 			if f == nil {
-				g.products(s, vectors, &a, loadB)
+				chain := s
+				chain.first = i % chains * rows * vectors
+				g.products(chain, vectors, &a, loadB)
 			} else {
 				from, bytes := pieceOfB(vectors - 1)
 				f.term(i, &a, from, bytes)
 				g.products(s, vectors-1, &a, loadB)
 			}
-			g.step(&a)
-			g.step(&b)
+			g.step(&a, &b)
 		}
 	}
 	turn := func(count int, f *fold) {
 		terms(count, f)
-		g.settle(&a)
-		g.settle(&b)
+		g.settle(&a, &b)
 	}
 
 	f, rest := g.foldOf(s), g.K%g.Step()
-	if g.Whole && g.K*s.free <= straightLine {
+	if g.Whole && g.K*rows*vectors <= straightLine {
 		terms(g.K-rest, f)
 	} else {
 		g.repeat(regTurns.Operand(), g.K/g.Step(), argTurns, func() {
@@ -96,7 +102,8 @@ func (g *generator) outer(rows, columns int) sums {
 	if f != nil {
 		f.unfold()
 	}
-	if g.Whole {
+	g.joinChains(rows * vectors)
+	if chains = 1; g.Whole {
 		terms(rest, nil)
 	} else {
 		g.repeat(regTurns.Operand(), 0, argRest, func() { turn(1, nil) })

@@ -17,7 +17,8 @@ func (g *generator) copy(src, dst x86.Reg, lds, ldd, panel stride, rows, columns
 				g.store(to.at(0).Plus(offset), n, g.Vector)
 			})
 			if more {
-				g.move(&from, &to)
+				g.step(&from, &to)
+				g.settle(&from, &to)
 			}
 		})
 		g.advance(src, lds, 1)

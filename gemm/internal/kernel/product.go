@@ -32,7 +32,9 @@ func (g *generator) loaded(columns int) sums {
 	s.inRow(0, func(n, offset, bytes int) {
 		from := x86.At(regTileA, offset).Indexed(regTileB, 1)
 		g.load(n, bytes, from)
-		g.Prefetch(x86.L1, from.Plus(g.Fetch.A))
+		if g.Fetch.A != 0 {
+			g.Prefetch(x86.L1, from.Plus(g.Fetch.A))
+		}
 	})
 	return s
 }
@@ -55,21 +57,44 @@ func (g *generator) moveStream(by x86.Operand) {
 	}
 }
 
+// joinChains adds up the chains, which have so many registers each, into the first.
+func (g *generator) joinChains(registers int) {
+	for chains := g.Chains; chains > 1; chains /= 2 {
+		for n := range chains / 2 * registers {
+			g.op(g.add, g.Vector, n, n, n+chains/2*registers)
+		}
+	}
+}
+
 // sums says which registers hold a tile. Each row is cut into pieces of one size, of which the last may be short.
 type sums struct {
 	rows, rowBytes, pieceBytes int
-	// The register of a piece is row*perRow + piece*perPiece. Those from free on are not in use.
-	perRow, perPiece, free int
+	// The register of a piece is first + row*perRow + piece*perPiece. Those from free on are not in use.
+	first, perRow, perPiece, free int
 }
 
 func (s sums) pieces() int                 { return (s.rowBytes + s.pieceBytes - 1) / s.pieceBytes }
 func (s sums) bytes(piece int) int         { return min(s.pieceBytes, s.rowBytes-piece*s.pieceBytes) }
-func (s sums) register(row, piece int) int { return row*s.perRow + piece*s.perPiece }
+func (s sums) register(row, piece int) int { return s.first + row*s.perRow + piece*s.perPiece }
 
 // inRow calls f for each piece of a row, with its register, offset and size.
 func (s sums) inRow(row int, f func(n, offset, bytes int)) {
 	for piece := range s.pieces() {
 		f(s.register(row, piece), piece*s.pieceBytes, s.bytes(piece))
+	}
+}
+
+// overC calls f for each piece of a tile, with its place in C.
+func (g *generator) overC(s sums, f func(n, bytes int, c x86.Operand)) {
+	c := g.walk(regA0, regTileC, g.ldc())
+	for row := range s.rows {
+		s.inRow(row, func(n, offset, bytes int) {
+			if g.Detours.C != Direct && g.Job == Outer {
+				bytes = widthFor(bytes) // there is room, and a masked store cannot be forwarded to a load
+			}
+			f(n, bytes, c.at(0).Plus(offset))
+		})
+		g.step(&c)
 	}
 }
 
@@ -87,18 +112,6 @@ func (g *generator) epilogue(s sums) {
 			apply(op, row)
 		}
 	}
-	overC := func(f func(n, bytes int, c x86.Operand)) {
-		c := g.walk(regA0, regTileC, g.ldc())
-		for row := range s.rows {
-			s.inRow(row, func(n, offset, bytes int) {
-				if g.Detours.C != Direct && g.Job == Outer {
-					bytes = widthFor(bytes) // there is room, and a masked store cannot be forwarded to a load
-				}
-				f(n, bytes, c.at(0).Plus(offset))
-			})
-			g.step(&c)
-		}
-	}
 
 	if g.Vector == AVX512 || g.Beta != Zero || g.Bias == PerColumn {
 		g.setMask(s.bytes(s.pieces()-1), spare)
@@ -108,10 +121,10 @@ func (g *generator) epilogue(s sums) {
 	}
 	switch g.Beta {
 	case One:
-		overC(func(n, bytes int, c x86.Operand) { g.opLoad(g.add, bytes, n, n, c, spare) })
+		g.overC(s, func(n, bytes int, c x86.Operand) { g.opLoad(g.add, bytes, n, n, c, spare) })
 	case Any:
 		g.splat(value, widest, argBeta)
-		overC(func(n, bytes int, c x86.Operand) { g.opLoad(g.fma, bytes, n, value, c, spare) })
+		g.overC(s, func(n, bytes int, c x86.Operand) { g.opLoad(g.fma, bytes, n, value, c, spare) })
 	}
 	switch g.Bias {
 	case PerRow:
@@ -133,7 +146,7 @@ func (g *generator) epilogue(s sums) {
 		applyAll(g.max, argLow)
 		applyAll(g.min, argHigh)
 	}
-	overC(func(n, bytes int, c x86.Operand) {
+	g.overC(s, func(n, bytes int, c x86.Operand) {
 		if g.store(c, n, bytes); n%s.perRow == (s.pieces()-1)*s.perPiece && g.Detours.C == Direct {
 			g.pace(s.pieces())
 		}

@@ -79,8 +79,8 @@ type Spec struct {
 	// A kernel works through rows of tiles, or if Down is set, through columns of them.
 	Down bool
 
-	// A Whole kernel has M, N and K for its sizes. Any other takes its counts from Args, and K is the depth
-	// modulo Step where that is a vector.
+	// A Whole kernel has M, N and K for its sizes. Any other takes its counts from Args, and K is a Dot's depth
+	// modulo a vector.
 	Whole   bool
 	M, N, K int
 	// LDA, LDB and LDC are in bytes. Those that are 0 come from Args.
@@ -94,6 +94,10 @@ type Spec struct {
 	Detours Detours
 	// Fold is for an Outer kernel whose rows end in half a vector or less. See Machine.Folds.
 	Fold bool
+	// Resume has an Outer kernel start from the sums that another has left in C, as if it had made them.
+	Resume bool
+	// Chains, if it is above 1, is how many sums each element has. They take the terms in turn and are added at the end.
+	Chains int
 	// Padded says that the rows of Outer's B, or of Transpose's C, have room up to a whole vector. Reading it
 	// gives zeros. If the rows of B are shorter than a tile, it spans several panels, Args.LDB apart.
 	Padded bool
@@ -156,7 +160,7 @@ const OuterStep = 4
 // Step returns the depth of one turn of the inner loop.
 func (s *Spec) Step() int {
 	if s.Job == Dot {
-		return s.Lanes()
+		return s.Lanes() * max(s.Chains, 1)
 	}
 	return OuterStep
 }
@@ -177,7 +181,7 @@ type Args struct {
 	Rows, Columns Counts
 	// Transpose does so many Panels, each with the next rows of A. It skips Panel bytes of C after each.
 	Panels int
-	// Turns and Rest are the depth divided by Step, and what remains.
+	// Turns is the depth divided by Step. Rest is the terms that remain, or for a Dot the whole vectors of them.
 	Turns, Rest int
 	Stream      Stream
 }
