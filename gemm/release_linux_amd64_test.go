@@ -76,6 +76,7 @@ func TestTableFillsLazilyAndEmpties(t *testing.T) {
 	small := newOnes(5, 6, 7)
 	plan := small.plan(t)
 	assert.Equal(t, 1, gemm.Stats().Kernels)
+	assert.Positive(t, gemm.Stats().Generating)
 	newOnes(300, 300, 300).multiply(t)
 	assert.Positive(t, gemm.Stats().ScratchBytes)
 	assert.Equal(t, []string{"r-xp"}, anonymousCode(t))

@@ -2,6 +2,7 @@ package gemm
 
 import (
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/gosycl/gosycl/gemm/internal/code"
@@ -78,10 +79,12 @@ type Usage struct {
 	ScratchBytes int
 	// Helpers are the goroutines that share in large products, and in copies to and from a device. They end within a millisecond of the last one.
 	Helpers int
+	// Generating is the time that those kernels took to make.
+	Generating time.Duration
 }
 
 // Stats returns what the package holds now.
 func Stats() Usage {
-	kernels, bytes := code.Size()
-	return Usage{kernels, bytes, code.ScratchSize(), team.Helpers()}
+	kernels, bytes, spent := code.Size()
+	return Usage{kernels, bytes, code.ScratchSize(), team.Helpers(), spent}
 }

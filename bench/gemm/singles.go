@@ -78,29 +78,32 @@ func besideGonum(b *bench) (string, error) {
 		p.flops()/seconds[0]/1e9, p.flops()/seconds[1]/1e9, seconds[1]/seconds[0]), nil
 }
 
-// firstCall measures how much longer the first call of a shape takes than later ones, from an empty table.
+// firstCall measures how long the first call of a shape generates, and how much longer it takes than later ones, from an empty table.
 func firstCall[T float](b *bench) (string, error) {
 	var lines []string
 	for _, c := range []class{classes[0], {name: "medium", draw: func(r sides) shape {
 		return shape{m: r.wide(1, 256), n: r.wide(1, 256), k: r.wide(33, 256)}
+	}}, {name: "threaded", allCores: true, draw: func(r sides) shape {
+		return shape{m: r.wide(8, 512), n: r.wide(8, 512), k: r.wide(256, 2048)}
 	}}} {
-		var extra []time.Duration
+		var extra, generating []time.Duration
 		for _, s := range c.shapes(b.seed, 2*b.count) {
 			p, err := newProblem[T](b.memory, s, plain)
 			if err != nil {
 				return "", err
 			}
-			repeat, err := p.ours(plain, 1)
+			repeat, err := p.ours(plain, b.threadsFor(c))
 			if err != nil {
 				return "", err
 			}
-			var first, later []time.Duration
+			var first, later, spent []time.Duration
 			for range 3 {
 				// No kernel for the shape is left, while the memory that all shapes share is mapped again.
 				gemm.Release()
-				if err := warmOther[T](); err != nil {
+				if err := warmOther[T](b.memory, b.threadsFor(c)); err != nil {
 					return "", err
 				}
+				before := gemm.Stats().Generating
 				for _, times := range []*[]time.Duration{&first, &later} {
 					took, err := measure.Timed(repeat)(0, 1)
 					if err != nil {
@@ -108,13 +111,17 @@ func firstCall[T float](b *bench) (string, error) {
 					}
 					*times = append(*times, took)
 				}
+				spent = append(spent, gemm.Stats().Generating-before)
 			}
-			extra = append(extra, slices.Min(first)-slices.Min(later))
+			extra, generating = append(extra, slices.Min(first)-slices.Min(later)), append(generating, slices.Min(spent))
 		}
-		slices.Sort(extra)
-		lines = append(lines, fmt.Sprintf("%s shapes %d µs (worst %d)", c.name, extra[len(extra)/2].Microseconds(), slices.Max(extra).Microseconds()))
+		spread := func(times []time.Duration) string {
+			slices.Sort(times)
+			return fmt.Sprintf("%d (%d)", times[len(times)/2].Microseconds(), slices.Max(times).Microseconds())
+		}
+		lines = append(lines, fmt.Sprintf("%s shapes %s and %s", c.name, spread(generating), spread(extra)))
 	}
-	return fmt.Sprintf("%T, median extra time of a first call: %s", T(0), strings.Join(lines, ", ")), nil
+	return fmt.Sprintf("%T, first call, median (worst) µs for generating and for all that it takes longer: %s", T(0), strings.Join(lines, "; ")), nil
 }
 
 // besideCalls times a Batch of small products beside as many single calls, which the class small sets beside the peers.
@@ -145,12 +152,12 @@ func besideCalls[T float](b *bench) (string, error) {
 }
 
 // warmOther does a product in the type that is not T.
-func warmOther[T float]() error {
+func warmOther[T float](m *memory, threads int) error {
 	const n = 300
 	if sizeOf[T]() == 4 {
-		x := make([]float64, 2*n*n)
-		return gemm.Dgemm(gemm.Trans, gemm.Trans, n, n, n, 1, x, n, x, n, 0, x[n*n:], n, gemm.Threads(1))
+		x := view[float64](m, half+half/2, 2*n*n)
+		return gemm.Dgemm(gemm.Trans, gemm.Trans, n, n, n, 1, x, n, x, n, 0, x[n*n:], n, gemm.Threads(threads))
 	}
-	x := make([]float32, 2*n*n)
-	return gemm.Sgemm(gemm.Trans, gemm.Trans, n, n, n, 1, x, n, x, n, 0, x[n*n:], n, gemm.Threads(1))
+	x := view[float32](m, half+half/2, 2*n*n)
+	return gemm.Sgemm(gemm.Trans, gemm.Trans, n, n, n, 1, x, n, x, n, 0, x[n*n:], n, gemm.Threads(threads))
 }

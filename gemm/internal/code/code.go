@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/gosycl/gosycl/gemm/internal/kernel"
@@ -46,6 +47,8 @@ var table struct {
 	used    int
 	tickets map[kernel.Spec]Ticket
 	buffer  []byte
+	// spent is the time that the kernels took to make.
+	spent time.Duration
 }
 
 // Find returns the ticket of a kernel, which it generates if the table lacks it.
@@ -55,6 +58,7 @@ func Find(spec *kernel.Spec) (Ticket, error) {
 	if ticket, ok := table.tickets[*spec]; ok {
 		return ticket, nil
 	}
+	defer func(start time.Time) { table.spent += time.Since(start) }(time.Now())
 	// A page cannot be written once it runs, so each kernel has its own. Starting them at different offsets
 	// spreads them over the sets of the instruction cache.
 	table.buffer = kernel.Generate(table.buffer[:0], *spec)
@@ -105,17 +109,17 @@ func release() {
 	atomic.AddUint64(&firstTicket, Limit)
 	stopTheWorld()
 	unmap(table.memory)
-	table.memory, table.used, table.tickets = nil, 0, nil
+	table.memory, table.used, table.spent, table.tickets = nil, 0, 0, nil
 }
 
 // stopTheWorld returns after every goroutine has been at a safe point. A test holds the runtime to that.
 func stopTheWorld() { runtime.ReadMemStats(new(runtime.MemStats)) }
 
-// Size returns the number of kernels and the bytes that they take.
-func Size() (kernels, bytes int) {
+// Size returns the number of kernels, the bytes that they take, and the time that they took to make.
+func Size() (kernels, bytes int, spent time.Duration) {
 	table.Lock()
 	defer table.Unlock()
-	return len(table.tickets), table.used
+	return len(table.tickets), table.used, table.spent
 }
 
 // Permitted reports whether this process may make memory executable. SELinux, systemd's

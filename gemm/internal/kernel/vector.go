@@ -39,7 +39,7 @@ func (g *generator) op(op x86.Op, bytes, dst, a, b int) {
 
 func (g *generator) opMemory(op x86.Op, bytes, dst, a int, b x86.Operand) {
 	g.check(dst | a)
-	g.Emit(x86.Inst{Op: op, Reg: vec(dst, bytes), Src: vec(a, bytes), RM: b})
+	g.Plain(op, vec(dst, bytes), uint8(a), b)
 }
 
 func (m Machine) check(register int) {

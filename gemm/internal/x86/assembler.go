@@ -8,6 +8,7 @@ import (
 // Assembler appends instructions to Code.
 type Assembler struct{ Code []byte }
 
+// emit copies its bytes through memory, so the code that nearly every instruction runs appends them itself.
 func (a *Assembler) emit(bytes ...byte) { a.Code = append(a.Code, bytes...) }
 
 func (a *Assembler) emit32(value int32) {
@@ -18,12 +19,12 @@ func (a *Assembler) emit32(value int32) {
 func (a *Assembler) modRM(reg uint8, rm Operand, unit int32) {
 	const needsSIB, needsDisp = 4, 5 // the low bits of RSP and R12, and of RBP and R13
 	reg, base := reg&7<<3, rm.base&7
-	if !rm.memory {
-		a.emit(0xc0 | reg | base)
+	if rm.kind == register {
+		a.Code = append(a.Code, 0xc0|reg|base)
 		return
 	}
-	if rm.near {
-		a.emit(reg | needsDisp)
+	if rm.kind == near {
+		a.Code = append(a.Code, reg|needsDisp)
 		a.emit32(rm.disp - int32(a.Here()) - 4)
 		return
 	}
@@ -36,16 +37,16 @@ func (a *Assembler) modRM(reg uint8, rm Operand, unit int32) {
 		mod = 0x40
 	}
 	switch {
-	case rm.scale != 0:
-		a.emit(mod|reg|needsSIB, byte(bits.TrailingZeros8(rm.scale))<<6|rm.index&7<<3|base)
+	case rm.index != 0:
+		a.Code = append(a.Code, mod|reg|needsSIB, byte(bits.TrailingZeros8(rm.index>>4))<<6|rm.index&7<<3|base)
 	case base == needsSIB:
-		a.emit(mod|reg|needsSIB, needsSIB<<3|base)
+		a.Code = append(a.Code, mod|reg|needsSIB, needsSIB<<3|base)
 	default:
-		a.emit(mod | reg | base)
+		a.Code = append(a.Code, mod|reg|base)
 	}
 	switch mod {
 	case 0x40:
-		a.emit(byte(short))
+		a.Code = append(a.Code, byte(short))
 	case 0x80:
 		a.emit32(rm.disp)
 	}
@@ -53,8 +54,8 @@ func (a *Assembler) modRM(reg uint8, rm Operand, unit int32) {
 
 // extension returns the R, X and B bits, which hold what the three-bit fields cannot.
 func extension(reg uint8, rm Operand) byte {
-	x := rm.index >> 3
-	if !rm.memory {
+	x := rm.index >> 3 & 1
+	if rm.kind == register {
 		x = rm.base >> 4
 	}
 	return reg>>3&1<<2 | x<<1 | rm.base>>3&1

@@ -28,17 +28,26 @@ const (
 // Vec is a vector register: xmm, ymm or zmm as Bytes is 16, 32 or 64.
 type Vec struct{ N, Bytes uint8 }
 
-// Operand is a register or a place in memory: what the r/m field of an instruction can name.
+// Operand is a register or a place in memory: what the r/m field of an instruction can name. With no more than four
+// fields, the compiler keeps it in registers, which makes generating several times as fast.
 type Operand struct {
 	disp int32
 	// base is the register's number, for a register.
-	base, index uint8
-	// scale is 0 without an index.
-	scale             uint8
-	memory, broadcast bool
-	// near says that disp is a place in the code.
-	near bool
+	base uint8
+	// index has a register's number in its low half, and in its high half the scale, which is 0 without an index.
+	index uint8
+	kind  kind
 }
+
+type kind uint8
+
+const (
+	register kind = iota
+	memory
+	broadcast
+	// near has a place in the code for its disp.
+	near
+)
 
 // Operand returns the register as an operand.
 func (r Reg) Operand() Operand { return Operand{base: uint8(r)} }
@@ -47,10 +56,10 @@ func (r Reg) Operand() Operand { return Operand{base: uint8(r)} }
 func (v Vec) Operand() Operand { return Operand{base: v.N} }
 
 // At is the memory at base+disp.
-func At(base Reg, disp int) Operand { return Operand{base: uint8(base), memory: true}.Plus(disp) }
+func At(base Reg, disp int) Operand { return Operand{base: uint8(base), kind: memory}.Plus(disp) }
 
 // Near is the memory at a place in the code, for an instruction that has no constant byte.
-func Near(place Label) Operand { return Operand{disp: int32(place), memory: true, near: true} }
+func Near(place Label) Operand { return Operand{disp: int32(place), kind: near} }
 
 // Plus moves a memory operand by some bytes.
 func (o Operand) Plus(bytes int) Operand {
@@ -60,13 +69,13 @@ func (o Operand) Plus(bytes int) Operand {
 
 // Indexed adds index*scale to a memory operand. The scale is 1, 2, 4 or 8, and the index is not RSP.
 func (o Operand) Indexed(index Reg, scale int) Operand {
-	o.index, o.scale = uint8(index), uint8(scale)
+	o.index = uint8(scale)<<4 | uint8(index)
 	return o
 }
 
 // Broadcast makes a memory operand one element that fills every lane. It needs AVX-512.
 func (o Operand) Broadcast() Operand {
-	o.broadcast = true
+	o.kind = broadcast
 	return o
 }
 

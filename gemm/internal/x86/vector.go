@@ -15,41 +15,47 @@ type Inst struct {
 
 // Emit emits a vector instruction.
 func (a *Assembler) Emit(in Inst) {
-	op, rm := in.Op, in.RM
-	notRXB := ^extension(in.Reg.N, rm) << 5
-	sourceAndPrefix := ^in.Src.N&15<<3 | op.prefix
-	length := in.Reg.Bytes >> 5
-	unit := uint8(1)
-	switch {
-	case length == 2 || (in.Reg.N|in.Src.N|rm.base) >= 16 || in.Masked || rm.broadcast:
-		a.emit(0x62,
-			notRXB|^in.Reg.N&16|op.table,
-			bit(op.flags&double != 0, 7)|sourceAndPrefix|4,
-			bit(in.Zeroing, 7)|length<<5|bit(rm.broadcast, 4)|^in.Src.N&16>>1|bit(in.Masked, 0))
-		// EVEX scales a short displacement by the size of the memory operand.
-		switch {
-		case rm.broadcast:
-			unit = 4 << (op.flags & double)
-		case op.memoryBytes != 0:
-			unit = op.memoryBytes
-		default:
-			unit = in.Reg.Bytes
-		}
-	case op.table == t0F && notRXB&0x60 == 0x60:
-		a.emit(0xc5, notRXB&0x80|sourceAndPrefix|length<<2)
-	default:
-		a.emit(0xc4, notRXB|op.table, bit(op.flags&vexW != 0, 7)|sourceAndPrefix|length<<2)
-	}
-	a.emit(op.opcode)
-	a.modRM(in.Reg.N, rm, int32(unit))
-	if op.flags&withImm != 0 {
+	a.encode(in.Op, in.Reg, in.Src.N, in.RM, bit(in.Zeroing, 7)|bit(in.Masked, 0))
+	if in.Op.flags&withImm != 0 {
 		a.emit(in.Imm)
 	}
 }
 
+// Plain is a quicker Emit, for an instruction that has neither a mask nor a constant byte. src is Inst.Src.N.
+func (a *Assembler) Plain(op Op, reg Vec, src uint8, rm Operand) { a.encode(op, reg, src, rm, 0) }
+
+// encode takes the bits of a mask in their places in EVEX's last byte.
+func (a *Assembler) encode(op Op, reg Vec, src uint8, rm Operand, masking byte) {
+	notRXB := ^extension(reg.N, rm) << 5
+	sourceAndPrefix := ^src&15<<3 | op.prefix
+	length := reg.Bytes >> 5
+	unit := uint8(1)
+	switch {
+	case length == 2 || (reg.N|src|rm.base) >= 16 || masking != 0 || rm.kind == broadcast:
+		a.Code = append(a.Code, 0x62,
+			notRXB|^reg.N&16|op.table,
+			bit(op.flags&double != 0, 7)|sourceAndPrefix|4,
+			masking|length<<5|bit(rm.kind == broadcast, 4)|^src&16>>1, op.code)
+		// EVEX scales a short displacement by the size of the memory operand.
+		switch {
+		case rm.kind == broadcast:
+			unit = 4 << (op.flags & double)
+		case op.memoryBytes != 0:
+			unit = op.memoryBytes
+		default:
+			unit = reg.Bytes
+		}
+	case op.table == t0F && notRXB&0x60 == 0x60:
+		a.Code = append(a.Code, 0xc5, notRXB&0x80|sourceAndPrefix|length<<2, op.code)
+	default:
+		a.Code = append(a.Code, 0xc4, notRXB|op.table, bit(op.flags&vexW != 0, 7)|sourceAndPrefix|length<<2, op.code)
+	}
+	a.modRM(reg.N, rm, int32(unit))
+}
+
 // SetMask copies the low 16 bits of r to k1.
 func (a *Assembler) SetMask(r Reg) {
-	a.Emit(Inst{Op: Op{table: t0F, opcode: 0x92}, Reg: Vec{N: 1}, RM: r.Operand()})
+	a.Emit(Inst{Op: kmovw, Reg: Vec{N: 1}, RM: r.Operand()})
 }
 
 // ZeroUpper spares the SSE code that follows the cost of the registers' upper halves.
