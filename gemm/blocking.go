@@ -17,9 +17,6 @@ const (
 // blockDepth is the usual most for blockK.
 const blockDepth = 512
 
-// shallow is the most terms for which the rows of B can be read side by side.
-const shallow = 64
-
 // stripRows lets a strip of the transpose of C, one tile wide, fit in scratchC.
 const stripRows = 512
 
@@ -87,15 +84,13 @@ func (s *strategy) blockOuter() {
 	if p.m > 30 && !nearB && s.bytes(1, p.n) >= 256 {
 		fewRows = p.m <= 64 && sizeB > float64(s.cpu.l2/2) || p.m <= 144 && s.far(p.n)
 	}
-	// Slices would change the order of terms that are folded or in chains.
-	free := s.blockK == 0
-	fewRows = fewRows && !tB && (!s.crowded() || s.bearsCrowding()) && s.chains == 1 && (free || !s.fold || p.form.has(transA))
+	fewRows = fewRows && !tB && (!s.crowded() || s.bearsCrowding())
 	s.packB = tB
 	// A thread's part comes with the depth of the whole problem's blocks, which it keeps.
 	switch {
 	case p.form.has(packedB):
 		s.blockPacked()
-	case (free || s.blockK >= p.k) && s.fitsOneKernel(sizeB):
+	case (s.blockK == 0 || s.blockK >= p.k) && s.fitsOneKernel(sizeB):
 		s.blockSmall()
 	case fewRows:
 		s.blockFewRows()
@@ -136,40 +131,6 @@ func (s *strategy) blockPacked() {
 		s.prefetch = kernel.Prefetch{B: 12 << 10 * s.panelN / s.tileN, Far: s.fetchesFar(p.n) && s.tileN == s.panelN}
 	default:
 		s.prefetch.B = 2048
-	}
-}
-
-// blockFewRows is for a B that would take longer to pack than to use. A few of its rows at a time are read from
-// end to end, which the prefetchers can follow. Each piece serves all the rows of A at once.
-func (s *strategy) blockFewRows() {
-	const oneStream = 32 << 10 // short rows are read as one, in blocks of this size
-	p, size, depth := &s.work, s.machine.Element, shallow/2
-	s.down, s.packA, s.fold = true, s.aliased(p.lda) && s.rereadsSparseA(), s.fold && p.k <= shallow
-	if s.tileM, s.tileN = s.outerTile(); p.m <= 2 {
-		s.tileN = min(256/p.m/size, roundUp(p.n, s.machine.Lanes())) // only memory counts, and it comes in whole lines
-	}
-	s.narrowStrip()
-	short := s.bytes(shallow, p.ldb) <= oneStream
-	switch skew := (p.ldb*size + 64) % setSpan; {
-	case p.k <= shallow:
-		depth = p.k // going over the sums again would cost more
-	case short:
-		depth = oneStream / size / p.ldb
-	case p.m <= 2 && skew < 128:
-		depth = 16 // the rows crowd into a few sets of the first-level cache
-	}
-	s.depth(blockDepth)
-	if s.blockM, s.blockN = s.stripM, s.stripN; depth < min(s.blockK, p.k) {
-		s.sliceK = even(min(s.blockK, p.k), depth, kernel.OuterStep)
-	}
-	switch {
-	case s.bytes(p.k, p.n) <= float64(s.cpu.l2/2):
-	case short:
-		s.prefetch.B = oneStream
-	case s.fetchesFar(p.n) && p.m > 6:
-		s.prefetch.B, s.prefetch.Far = 512, true
-	default:
-		s.prefetch.B = 384
 	}
 }
 

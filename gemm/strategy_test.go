@@ -82,7 +82,8 @@ func TestEveryStrategyFitsItsMemoryAndRegisters(t *testing.T) {
 			rows, columns = 1+random.IntN(rows), (whole.work.n-1)%columns+1
 		}
 		part := whole.narrowed(rows, columns, depth)
-		if min(part.blockK, depth) != min(whole.blockK, depth) {
+		foldsTerms := func(s strategy) bool { return s.fold && !s.work.form.has(transA) }
+		if min(part.blockK, depth) != min(whole.blockK, depth) || foldsTerms(part) != (foldsTerms(whole) && whole.machine.Folds(columns) > 1) {
 			require.Failf(t, "a part sums in another order", "%+v of %+v", part, whole)
 		}
 		check(&schedule{problem: p, strategy: part}, i%4 == 0)

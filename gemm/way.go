@@ -100,7 +100,8 @@ func (s *strategy) dotWay() way {
 	m, n := float64(p.m), float64(p.n)
 	w := way{job: kernel.Dot, chains: chainsFor(m*n, s.vectors(p.k))}
 	packing := func(rows int) float64 {
-		return s.transposing(rows, p.k) + when(s.bytes(rows, p.k) > code.StackScratch, 500)
+		size := s.bytes(rows, p.k)
+		return (1+when(size > float64(s.cpu.l2/4), 1))*s.transposing(rows, p.k) + when(size > code.StackScratch, 500)
 	}
 	// Sums are gathered along the rows of C, so a column of short sums is taken for a row.
 	if w.swapped = p.n == 1 && p.givesVector() && s.vectors(p.k) <= 12; w.swapped {
