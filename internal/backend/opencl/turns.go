@@ -81,20 +81,21 @@ func (t *turns) launch(api *ocl.API, next turn, n uint32, waits, signal *ocl.Eve
 		return err == nil && status <= ocl.Complete && api.ReleaseEvent(old.event) == nil
 	})
 
-	own, all := -1, append(t.waits[:0], unsafe.Slice(waits, n)...)
+	own := -1
+	t.waits = append(t.waits[:0], unsafe.Slice(waits, n)...)
 	for i, old := range t.latest {
 		switch {
 		case old.symbol != next.symbol:
 		case old.queue == next.queue:
 			own = i
 		case old.size != next.size:
-			all = append(all, old.event)
+			t.waits = append(t.waits, old.event)
 		}
 	}
-	if t.waits = all; len(all) > 0 {
-		waits = &all[0]
+	if len(t.waits) > 0 {
+		waits = &t.waits[0]
 	}
-	if err := enqueue(uint32(len(all)), waits, &t.signal); err != nil {
+	if err := enqueue(uint32(len(t.waits)), waits, &t.signal); err != nil {
 		return err
 	}
 	next.event = t.signal
