@@ -138,7 +138,7 @@ func (s *strategy) blockLarge() {
 	p, near := &s.work, float64(s.cpu.l2/4)
 	// Few rows of a transposed A stay in the first-level cache and the TLB, wherever they are. Few columns do not repay
 	// packing it, except in a thread's part, which has only a short piece of each row.
-	few := (p.k <= 96 || p.n <= 32+4*s.machine.Registers() && (s.blockK == 0 || 2*p.m >= p.lda)) && !s.aliased(p.lda)
+	few := (p.k <= 96 || p.n <= 6*s.machine.Registers()-32 && (s.blockK == 0 || 2*p.m >= p.lda)) && !s.aliased(p.lda)
 	s.packA = !few && (s.rereadsSparseA() || p.form.has(transA) && s.bytes(p.m, min(p.k, blockDepth)) > near)
 	s.tileM, s.tileN = s.outerTile()
 	if s.turnsC {
