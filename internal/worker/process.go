@@ -134,7 +134,9 @@ func (p *process) resident() int64 { return resident(p.cmd.Process.Pid) }
 // run sends q and decodes the answer into r, unless ctx ends or the worker outgrows maxMemory first. After
 // an error the worker has ended.
 func (p *process) run(ctx context.Context, greeting string, q, r any, maxMemory int64) error {
-	p.output.reset()
+	if p.greeted { // a new worker may already have said why it cannot start
+		p.output.reset()
+	}
 	result := make(chan error, 1)
 	go func() { result <- p.exchange(greeting, q, r) }()
 	tick := time.NewTicker(memoryInterval)
