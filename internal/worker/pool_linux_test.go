@@ -139,11 +139,14 @@ func TestNothingStaysAfterTheIdleTime(t *testing.T) {
 	do(t, p, "", "")
 	testenv.RequireLive(t, nil)
 	descriptors, goroutines := testenv.Descriptors(t), goleak.IgnoreCurrent()
-	pid := do(t, p, "", "").Pid
-	testenv.RequireLive(t, nil)
-	requireReaped(t, pid)
+	for range 5 {
+		pid := do(t, p, "", "").Pid
+		testenv.RequireLive(t, nil)
+		requireReaped(t, pid)
+	}
 	goleak.VerifyNone(t, goroutines)
-	require.Equal(t, descriptors, testenv.Descriptors(t))
+	// Either count may include a descriptor that something else holds for a moment. A leak would add five.
+	require.InDelta(t, descriptors, testenv.Descriptors(t), 2)
 }
 
 func TestUnload(t *testing.T) {
