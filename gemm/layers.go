@@ -71,10 +71,10 @@ type wave struct {
 func (t *tasks) inLayers(crew team.Crew) {
 	s, l, w := t.schedule, t.grid.layers, &t.wave
 	atOnce := s.layersAtOnce()
-	if bytes := atOnce*s.layerBytes() + 64; len(t.memory) < bytes {
-		t.memory = make([]byte, bytes)
+	if bytes := atOnce * s.layerBytes(); len(t.memory) < bytes {
+		t.memory = lineAligned[byte](bytes)
 	}
-	w.tasks, w.sums = t, unsafe.Pointer(&t.memory[-uintptr(unsafe.Pointer(&t.memory[0]))%64])
+	w.tasks, w.sums = t, unsafe.Pointer(&t.memory[0])
 	for all := ceilDiv(s.k, s.blockK); w.first < all && t.failure.Load() == nil; w.first += atOnce {
 		w.count, w.bands = min(atOnce, all-w.first), 0
 		crew.Run(w, l.groups*l.grids[0].down*l.grids[0].across)

@@ -10,6 +10,13 @@ import (
 // bytesPerCall bounds what one call into generated code moves.
 const bytesPerCall = 256 << 10
 
+// lineAligned returns room for n elements, which starts on a cache line.
+func lineAligned[T Float | byte](n int) []T {
+	size := unsafe.Sizeof(T(0))
+	memory := make([]T, n+int(64/size))
+	return memory[-uintptr(unsafe.Pointer(&memory[0]))%64/size:]
+}
+
 // transposers are the tickets of the Transpose kernels: by element size, by padding or else pace, and by the rows and
 // columns that are left over.
 var transposers [2][1 + ways + 1][16][16]atomic.Uint64

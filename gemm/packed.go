@@ -52,8 +52,7 @@ func (p *Packed[T]) fill(machine kernel.Machine, b matrix, transposed bool) erro
 	k, n, size, lanes, width := p.k, p.n, machine.Element, machine.Lanes(), panelWidth(machine, p.n)
 	w := worker{schedule: &schedule{strategy: strategy{machine: machine, work: problem{n: n}, tileN: width}}}
 	allocate := func(elements int) unsafe.Pointer {
-		memory := make([]T, elements+64/size)
-		p.data = memory[int(-uintptr(start(memory))%64)/size:]
+		p.data = lineAligned[T](elements)
 		return start(p.data)
 	}
 	switch {

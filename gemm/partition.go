@@ -34,13 +34,14 @@ func (s *strategy) partSize(use purpose) (rows, columns, groups int) {
 	if use.alone {
 		layers = s.layersAtOnce()
 	}
+	var adding float64
+	if layers > 1 {
+		adding = s.addingLayers(threads)
+	}
 	for rounds := 1; rounds <= min(max(1, int(s.cycles/float64(threads)/cyclesPerSlice)), mostRounds); rounds++ {
 		tasks := rounds * threads
 		for deep := 1; deep <= min(layers, tasks); deep++ {
-			share, adding := float64(ceilDiv(layers, deep))/float64(layers), 0.0
-			if deep > 1 {
-				adding = s.addingLayers(threads)
-			}
+			share := float64(ceilDiv(layers, deep)) / float64(layers)
 			for down := 1; down <= min(p.m, tasks/deep); down++ {
 				m, n := ceilDiv(p.m, down), min(p.n, roundUp(ceilDiv(p.n, tasks/deep/down), unit))
 				// Operands that do not stay in a thread's second-level cache cost as much as packed ones.
@@ -48,7 +49,7 @@ func (s *strategy) partSize(use purpose) (rows, columns, groups int) {
 				far := when(share*float64(rounds)*s.bytes(m+read, p.k) > 0.8*float64(s.cpu.l2), float64(s.machine.Vector/2))
 				each := share * (float64(m)*float64(roundUp(n, unit)) + max(fetchA, far)*float64(m) + max(fetchB*float64(n), far*float64(read)))
 				turns := float64(ceilDiv(ceilDiv(p.m, m)*ceilDiv(p.n, n)*deep, threads))
-				if cost := each*(turns+slack) + adding; cost < best {
+				if cost := each*(turns+slack) + when(deep > 1, adding); cost < best {
 					best, rows, columns, groups = cost, m, n, deep
 				}
 			}

@@ -69,7 +69,7 @@ func (g *generator) product() {
 	if c.Detour != Direct {
 		g.pointAt(regTileA, c)
 		g.Mov(regLineC, slotC)
-		g.transpose(regTileA, regLineC, g.ldc(), ldc, g.cut(c.rows, g.Lanes(), slotRows), g.cut(c.columns, g.Lanes(), slotColumns), false)
+		g.transpose(regTileA, regLineC, g.ldc(), ldc, wholeSide(c.rows, g.Lanes(), slotRows), wholeSide(c.columns, g.Lanes(), slotColumns), false)
 	}
 }
 
@@ -81,10 +81,10 @@ func (g *generator) stage(m staged, r x86.Reg, ld *int, read bool) {
 	if from, to := constant(*ld), constant(m.ld); read {
 		g.pointAt(regTileC, m)
 		if m.Detour == Turned {
-			g.transpose(r, regTileC, from, to, g.cut(m.columns, g.Lanes(), slotRows), g.cut(m.rows, g.Lanes(), slotColumns), true)
+			g.transpose(r, regTileC, from, to, wholeSide(m.columns, g.Lanes(), slotRows), wholeSide(m.rows, g.Lanes(), slotColumns), true)
 		} else {
 			const vectors = 8
-			g.copy(r, regTileC, from, to, constant(vectors*g.Vector), g.cut(m.rows, 1, slotRows), g.cut(m.columns, vectors*g.Lanes(), regTurns.Operand()))
+			g.copy(r, regTileC, from, to, constant(vectors*g.Vector), wholeSide(m.rows, 1, slotRows), wholeSide(m.columns, vectors*g.Lanes(), regTurns.Operand()))
 		}
 	}
 	g.pointAt(r, m)

@@ -29,8 +29,8 @@ type side struct {
 func (g *generator) down() side   { return side{g.Rows, g.M, slotRows, argRows} }
 func (g *generator) across() side { return side{g.Columns, g.N, slotColumns, argColumns} }
 
-// cut returns a side of a Whole kernel's matrix, in tiles of a size and one that has the rest.
-func (g *generator) cut(length, size int, counter x86.Operand) side {
+// wholeSide returns a side of a Whole kernel's matrix, in tiles of a size and one that has the rest.
+func wholeSide(length, size int, counter x86.Operand) side {
 	return side{Cut: CutOf(length, size), length: length, counter: counter}
 }
 

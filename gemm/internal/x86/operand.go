@@ -29,7 +29,7 @@ const (
 type Vec struct{ N, Bytes uint8 }
 
 // Operand is a register or a place in memory: what the r/m field of an instruction can name. With no more than four
-// fields, the compiler keeps it in registers, which makes generating several times as fast.
+// fields, the compiler keeps it in registers, which makes generating much faster.
 type Operand struct {
 	disp int32
 	// base is the register's number, for a register.
