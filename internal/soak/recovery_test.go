@@ -21,10 +21,15 @@ import (
 func TestRecovery(t *testing.T) {
 	const barrier = "zeCommandListAppendBarrier"
 	zetest.Run(t, zetest.Options{Env: OnlyLevelZero}, func(d *zetest.Driver) {
+		// alone opens the device once the last has gone. One that is still closing could take a failure meant for this one.
+		alone := func(t *testing.T) Rig {
+			testenv.RequireLive(t, nil)
+			return Open(t, "")
+		}
 		// held runs f while the device starts nothing, with a graph that copies y to z and then fills y with ones.
 		held := func(name string, f func(r Rig, x *graph.Exec) (last *sycl.Queue)) {
 			t.Run(name, func(t *testing.T) {
-				r := Open(t, "")
+				r := alone(t)
 				y, z, g := Upload[uint8](r, 0), Upload[uint8](r, 0), graph.New(r.Device)
 				graph.Copy(g, z, y)
 				graph.Fill(g, y, 1)
@@ -53,7 +58,7 @@ func TestRecovery(t *testing.T) {
 		})
 
 		t.Run("half a tag", func(t *testing.T) {
-			r := Open(t, "")
+			r := alone(t)
 			d.FailNth("zeEventPoolCreate", 1, ze.ErrOutOfHostMemory)
 			_, err := r.Queue.Tag()
 			require.ErrorIs(t, errors.Join(err, r.Queue.Close()), sycl.ErrOutOfHostMemory)
